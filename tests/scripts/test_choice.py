@@ -190,6 +190,13 @@ def test_a_half_built_model_is_not_taken(handler, load):
         load(code)
 
 
+def test_a_return_in_finally_may_leave_a_model_half_built(load):
+    code = "def build():\n m = make(4)\n try:\n  m += {}\n finally:\n  return m\nm = build()"
+    with pytest.raises(InputError, match=r"line 5: NameError.*caught this"):
+        load(code.format("y <= 1"))
+    assert len(load(code.format("m.objective <= 1")).rows.names) == 2
+
+
 def test_a_fallback_before_the_solve_is_noted(load):
     model = load(
         "try:\n k = int(open('size.txt').read())\nexcept OSError:\n k = 4\nmake(k).solve()"

@@ -11,12 +11,13 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
+from reformal.read.scripts.imports import imported_modules
+
 _MOST_IN_A_FOLDER = 2000
 _REMEMBERED = 1024
 _CODE = re.compile(r"(?is)(.*\.(?:py|md))(?::[^/\\]+)?")
-# Patterns read answers, and code for a newer Python, which the parser would refuse.
+# A pattern reads answers, and code for a newer Python, which the parser would refuse.
 _STRING = re.compile(r"""(?=["']([^"'\n\\\0]{1,250})["'])""")
-_IMPORT = re.compile(r"(?:\bfrom\s+([\w.]+)\s+)?\bimport\s+(\([^)]*\)|[\w., \t]*)")
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}|%\d*[sd]|\*+")
 _SUFFIX = re.compile(r"\.\w+$")
 _COMPANIONS = ("parameters.json", "formulation.json")  # Readers look for these beside a script.
@@ -104,13 +105,12 @@ def _digest_of(path: str) -> str | None:
 
 def _modules(code: str) -> Iterator[str]:
     """Each file that an import could mean."""
-    for package, listed in _IMPORT.findall(code):
-        for name in ["", *re.findall(r"[\w.]+", listed)]:
-            parts = [part for part in f"{package}.{name}".split(".") if part]
-            above = "../" * (len(package) - len(package.lstrip(".")) - 1)
-            for end in range(1, len(parts) + 1):
-                stem = above + "/".join(parts[:end])
-                yield from (f"{stem}.py", f"{stem}/__init__.py")
+    for module in imported_modules(code):
+        parts = [part for part in module.split(".") if part]
+        above = "../" * (len(module) - len(module.lstrip(".")) - 1)
+        for end in range(1, len(parts) + 1):
+            stem = above + "/".join(parts[:end])
+            yield from (f"{stem}.py", f"{stem}/__init__.py")
 
 
 def _matches(start: str, name: str) -> list[str]:

@@ -17,10 +17,12 @@ from typing import IO, NamedTuple
 from reformal.deadline import Deadline, OutOfTime
 from reformal.errors import InputError
 from reformal.read.scripts.child.job import Job
-from reformal.read.scripts.surroundings import paths_in
+from reformal.read.scripts.child.libraries import LIBRARIES
+from reformal.read.scripts.imports import imported_modules
 
 _START = os.path.join(os.path.dirname(os.path.abspath(__file__)), "child", "start.py")
 _MOST_IDLE = 4
+_SLOW_TO_IMPORT = ("numpy", "pandas")
 _GRACE_SECONDS = 5.0
 _PASSED = (
     *("PATH", "HOME", "TMPDIR", "TZ", "LANG", "LC_ALL", "LC_CTYPE"),
@@ -120,6 +122,21 @@ def _interpreter(python: str | os.PathLike[str] | None) -> str:
     return os.path.abspath(found)  # Following its link would leave the environment.
 
 
+def _preloads(job: Job) -> list[str]:
+    """The modules worth importing ahead, unless files beside the script replace them."""
+    modules = set(imported_modules(job.code))
+    slow = {*LIBRARIES, *_SLOW_TO_IMPORT} & {module.partition(".")[0] for module in modules}
+    folder = os.path.dirname(job.path)
+    wanted = {name for name in slow if not os.path.isfile(os.path.join(folder, f"{name}.py"))}
+    # These two are slow only in their parts. Other names after `from` are rarely modules.
+    parts = {m for m in modules if m.startswith("ortools.") or m == "pyomo.environ"}
+    return sorted(wanted | {m for m in parts if m.partition(".")[0] in wanted})
+
+
+def paths_in(variable: str) -> list[str]:
+    return [os.path.abspath(one) for one in os.environ.get(variable, "").split(os.pathsep) if one]
+
+
 def _take(command: list[str]) -> _Server:
     environment = {name: os.environ[name] for name in _PASSED if name in os.environ} | _SET
     environment["PYTHONPATH"] = os.pathsep.join(paths_in("PYTHONPATH"))
@@ -138,13 +155,11 @@ def _stop(server: _Server) -> None:
     _servers.discard(server)
 
 
-def run(
-    job: Job, python: str | os.PathLike[str] | None, preloads: list[str], deadline: Deadline
-) -> Outcome:
+def run(job: Job, python: str | os.PathLike[str] | None, deadline: Deadline) -> Outcome:
     deadline.check()
     interpreter = _interpreter(python)
     try:
-        server = _take([interpreter, _START, *preloads])
+        server = _take([interpreter, _START, *_preloads(job)])
     except OSError as error:
         raise InputError(f"cannot start the interpreter: {error.strerror}", interpreter) from error
     try:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import ast
 import json
 import os
 import re
 import signal
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from reformal.deadline import Deadline, OutOfTime
@@ -17,7 +17,7 @@ from reformal.read import read_text
 from reformal.read.described import build_model
 from reformal.read.live import Refusal
 from reformal.read.live.wire import from_bytes
-from reformal.read.scripts import interpreters, surroundings
+from reformal.read.scripts import interpreters
 from reformal.read.scripts.child import kernel
 from reformal.read.scripts.child.job import Job
 from reformal.read.scripts.program import Program
@@ -52,39 +52,33 @@ def run(
             "scripts need Linux, macOS or WSL; pass a live model or a file", program.label
         )
     path = os.path.realpath(program.path)
-    try:
-        nodes = list(ast.walk(ast.parse(program.code)))
-    except (SyntaxError, ValueError, RecursionError):
-        nodes = []  # The script's own interpreter may be newer.
-    literals = surroundings.literals(nodes)
-    folder, folder_notes = surroundings.working_folder(os.path.dirname(path), literals)
-    preloads, shadowed = surroundings.imports(nodes, os.path.dirname(path))
+    caller = os.path.dirname(path)
+    with suppress(OSError):
+        caller = os.getcwd()
     left = deadline.left()
     job = Job(
         path=path,
         code=program.code,
         label=program.label,
-        folder=folder,
-        literals=literals + surroundings.unseen_reads(nodes, folder),
-        shadowed=shadowed,
+        caller=caller,
         name=program.name,
         turn=program.turn,
         data=program.data,
         arguments=program.arguments,
         files=program.files,
         confined=confinement_available(),
-        readable=surroundings.paths_in("REFORMAL_SCRIPT_READS"),
+        readable=interpreters.paths_in("REFORMAL_SCRIPT_READS"),
         memory=_memory_limit(),
         seconds=_SECONDS_WITHOUT_DEADLINE if left == float("inf") else left,
         **more,
     )
-    outcome = interpreters.run(job, python, preloads, deadline)
+    outcome = interpreters.run(job, python, deadline)
     if outcome.status is None and more:
         raise OutOfTime
     if not outcome.reply or outcome.status is None:
         raise _silent_end(outcome, job)
     body, notes = opened(outcome.reply, job.label)
-    own = [*([] if job.confined else [_UNCONFINED]), *program.notes, *folder_notes]
+    own = [*([] if job.confined else [_UNCONFINED]), *program.notes]
     return job, body, [*map(_plain, own), *notes]
 
 

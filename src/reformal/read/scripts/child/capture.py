@@ -15,7 +15,7 @@ from .failures import explain
 from .job import Job, Reply, framed
 from .later import Later, resolve
 from .lines import recorder
-from .sources import Sources, word
+from .sources import Sources
 
 _UNUSED = "--data was not used, since no function was chosen (as in {}:NAME)"
 _SEEDING = {"seed", "Random", "RandomState", "default_rng"}
@@ -94,7 +94,7 @@ class Capture(Idle):
         self.handed[id(model)] = self._describe(model)
 
     def lazy_word(self) -> str | None:
-        words = sorted(_LAZY_WORDS.intersection(map(word, self.sources.nodes)))
+        words = sorted(_LAZY_WORDS & self.sources.words)
         if not words:
             return None
         return f"a callback may add lazy constraints ({words[0]}), which cannot be read"
@@ -208,8 +208,8 @@ class Capture(Idle):
         self.reply.send(framed(mutable.replies(model, self.job.settings, lines)))
 
     def _is_unseeded(self) -> bool:
-        words = set(map(word, self.sources.nodes))
-        return "random" in words | self.sources.imported() and _SEEDING.isdisjoint(words)
+        words = self.sources.words
+        return "random" in words | self.sources.packages and _SEEDING.isdisjoint(words)
 
     def send(self, model: object) -> NoReturn:
         if any(model is one for one in self.spoiled):

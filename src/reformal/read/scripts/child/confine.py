@@ -12,6 +12,7 @@ from importlib.util import find_spec
 
 from . import kernel
 from .job import Job
+from .surroundings import Surroundings
 
 _HOMES = ("/home", "/root", "/mnt/c/Users")
 _PRIVATE = ("/run", "/proc", "/dev")
@@ -67,18 +68,22 @@ def usual_paths() -> list[str]:
         if name.startswith("__editable__"):
             paths += getattr(module, "MAPPING", {}).values()
     real = {os.path.realpath(path) for path in paths if path}
-    # Cached here, for all workers.
-    _bundled_licence()
-    kernel.call_filter()
+    kernel.call_filter()  # cached here, for all workers
     return [path for path in real if not _holds_a_home(path)]
 
 
-@cache
-def _bundled_licence() -> str | None:
-    """It builds models of any size, and needs neither the home folder nor a licence server."""
-    spec = find_spec("gurobipy")
+def open_paths() -> list[str]:
+    """All that is outside the home folders. A new mount may add to it."""
+    return [*_around("/", [*_homes(), *_PRIVATE]), *_SYSTEM] if kernel.version() else []
+
+
+def use_bundled_licence() -> bool:
+    """Gurobi's builds models of any size, and needs no home folder and no licence server."""
+    spec = find_spec("gurobipy") if kernel.version() else None
     licence = os.path.join(os.path.dirname((spec and spec.origin) or ""), ".libs", "gurobi.lic")
-    return licence if spec and os.path.exists(licence) else None
+    if found := bool(spec) and os.path.exists(licence):
+        os.environ["GRB_LICENSE_FILE"] = licence
+    return found
 
 
 def _project(folder: str) -> str:
@@ -91,7 +96,7 @@ def _project(folder: str) -> str:
     return folder
 
 
-def _own_rules(folder: str, job: Job) -> Iterator[tuple[str, int]]:
+def _own_rules(folder: str, literals: list[str]) -> Iterator[tuple[str, int]]:
     """A folder of the script's, but not its hidden entries such as `.env`."""
     if not any(within(folder, home) for home in _homes()):
         return
@@ -99,21 +104,17 @@ def _own_rules(folder: str, job: Job) -> Iterator[tuple[str, int]]:
     entries = _entries(folder)
     shown = [entry for entry in entries if not os.path.basename(entry).startswith(".")]
     if _holds_a_home(folder):
-        named = {os.path.normpath(f"{folder}/{literal}") for literal in job.literals}
+        named = {os.path.normpath(f"{folder}/{literal}") for literal in literals}
         shown = [e for e in shown if os.path.isfile(e) and (e.endswith(".py") or e in named)]
     elif len(shown) == len(entries):
         shown = [folder]
     yield from ((entry, kernel.READ) for entry in shown)
 
 
-def enter(job: Job, scratch: str, usual: list[str]) -> None:
-    paths = [*_around("/", [*_homes(), *_PRIVATE]), *_SYSTEM, *usual, *job.readable]
-    rules = [(path, kernel.READ) for path in paths]
+def enter(job: Job, around: Surroundings, scratch: str, usual: list[str]) -> None:
+    rules = [(path, kernel.READ) for path in (*usual, *job.readable)]
     rules += [(path, kernel.WRITE) for path in (scratch, *_DEVICES)]
     folder = os.path.dirname(job.path)
-    for own in {folder, _project(folder), job.folder}:
-        rules += _own_rules(own, job)
-    licence = _bundled_licence()
-    if licence:
-        os.environ["GRB_LICENSE_FILE"] = licence
+    for own in {folder, _project(folder), around.folder}:
+        rules += _own_rules(own, around.literals)
     kernel.restrict(rules)

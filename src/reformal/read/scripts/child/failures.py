@@ -33,8 +33,8 @@ def explain(error: BaseException, job: Job) -> tuple[str, int]:
         cause = f"the script exited with {how} before it solved a model"
         if error.code == 2 and any(path.endswith("argparse.py") for path, _ in places):
             cause += f"; it needs arguments, so choose a function ({job.label}:NAME) with --data"
-    elif isinstance(error, FileNotFoundError):
-        cause += f" (relative paths start at {job.folder})"
+    elif isinstance(error, FileNotFoundError) and mirror.active:
+        cause += f" (relative paths start at {mirror.active.start})"
     elif isinstance(error, EOFError):
         cause += " (a script gets no input)"
     elif "pulp._rustcore" in sys.modules and _OLD_PULP.search(text):

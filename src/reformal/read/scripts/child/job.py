@@ -12,9 +12,7 @@ class Job(NamedTuple):
     path: str  # absolute; what the code's frames are called
     code: str
     label: str  # the script as the user wrote it, for suggestions
-    folder: str  # where relative paths start
-    literals: list[str]  # strings in the code that may be paths
-    shadowed: list[str]  # imported names that files beside the script also have
+    caller: str  # the user's current folder
     name: str | None  # the chosen model or function
     turn: int | None  # the chosen solve call, from 1
     data: dict[str, Any] | None

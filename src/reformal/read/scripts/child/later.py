@@ -13,7 +13,8 @@ from types import FrameType, ModuleType
 from typing import Any
 
 from .libraries import LIBRARIES
-from .sources import Sources, word
+from .sources import Sources
+from .survey import word
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _LOOPS = (ast.For, ast.AsyncFor, ast.While)
@@ -88,21 +89,24 @@ def _ahead(block: Sequence[ast.stmt], line: int) -> tuple[list[ast.AST], list[as
     return current, after, leaves
 
 
+def solve_words(sources: Sources, adapter: str | None = None) -> set[str]:
+    """The names by which the script's libraries solve."""
+    return {
+        name
+        for package, library in LIBRARIES.items()
+        if package in sources.packages or library.adapter == adapter
+        for name in library.solves
+    }
+
+
 class Later:
     def __init__(self, sources: Sources, adapter: str | None) -> None:
         self.sources = sources
-        imported = sources.imported()
-        self.direct = {
-            name
-            for package, library in LIBRARIES.items()
-            if package in imported or library.adapter == adapter
-            for name in library.solves
-        }
         self.bodies: dict[str, list[ast.AST]] = {}
         for node in sources.nodes:
             for name, body in _definitions(node):
                 self.bodies.setdefault(name, []).extend(ast.walk(body))
-        self.solving = set(self.direct)
+        self.solving = solve_words(sources, adapter)
         while more := {
             name
             for name, nodes in self.bodies.items()

@@ -35,7 +35,8 @@ _LARGEST_COPY = 1 << 24  # a larger file is linked, until Python writes to it
 
 
 class Mirror:
-    def __init__(self, scratch: str, confined: bool) -> None:
+    def __init__(self, scratch: str, start: str, confined: bool) -> None:
+        self.start = start  # of relative paths
         # Only the kernel can stop native code from writing through a link.
         self.largest_copy = _LARGEST_COPY if confined else sys.maxsize
         self.scratch, self.root = scratch, os.path.join(scratch, "root")
@@ -195,7 +196,7 @@ def install() -> None:
 
 def enter(scratch: str, folder: str, confined: bool) -> Mirror:
     global active
-    active = Mirror(scratch, confined)
+    active = Mirror(scratch, folder, confined)
     os.chdir(folder)
     sys.path_hooks.insert(0, active.finder)
     if not confined:

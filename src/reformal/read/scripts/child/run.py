@@ -17,22 +17,23 @@ from ... import live
 from . import batch, capture, mirror
 from .failures import explain
 from .job import Job, Reply
-from .later import Later
+from .later import solve_words
 from .lines import recorder
 from .pairs import as_tuples, paired
 from .patching import wrap
-from .sources import word
+from .surroundings import Surroundings
+from .survey import survey, word
 from .tuples import by_tuples, tupled
 
 _LIBRARY_NAME = "__script__"  # under which a main guard stays shut
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 
 
-def run(job: Job, scratch: str, reply: Reply) -> NoReturn:
-    files = mirror.enter(scratch, job.folder, job.confined)
+def run(job: Job, around: Surroundings, scratch: str, reply: Reply) -> NoReturn:
+    files = mirror.enter(scratch, around.folder, job.confined)
     for path, text in job.files.items():
         files.plant(path, text)
-    for literal in job.literals:
+    for literal in around.literals:
         # Native code may read these unseen.
         if not os.path.isabs(literal):
             with suppress(OSError):
@@ -45,7 +46,7 @@ def run(job: Job, scratch: str, reply: Reply) -> NoReturn:
         sys.modules["numpy.random"].seed()
     folder = os.path.dirname(job.path)
     sys.path.insert(0, folder)
-    for name in job.shadowed:
+    for name in around.shadowed:
         sys.modules.pop(name, None)
     sys.argv = [files.root + job.path, *job.arguments]
     recorder.path = job.path
@@ -137,8 +138,7 @@ class _Script:
         return concrete or list(found.values())
 
     def _call_the_only_function(self) -> None:
-        used = set(map(word, self.taker.sources.nodes))
-        unused = [name for name in self.functions if name not in used]
+        unused = [name for name in self.functions if name not in self.taker.sources.words]
         if len(unused) == 1:
             self.reply.note(f"the script itself builds no model, so `{unused[0]}` was called")
             self._call(unused[0])
@@ -222,8 +222,8 @@ class _Script:
             made = {key: f"one from line {line}" for key, (_, line) in taker.models.items()}
             known = ", ".join({**made, **names}.get(id(one), "another") for one in models[:5])
             self.reply.fail(f"the script builds several models ({known}); choose with {label}:NAME")
-        solves = Later(taker.sources, None).direct - {"minimize", "maximize", "run"}
-        if not self.job.name and solves.intersection(map(word, ast.walk(self.tree))):
+        solves = solve_words(taker.sources) - {"minimize", "maximize", "run"}
+        if not self.job.name and solves & survey(self.job.code, self.job.path).words:
             self.reply.note("the script ended before its solve call; the model is as it was left")
         taker.send(models[0])
 

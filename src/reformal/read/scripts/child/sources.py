@@ -13,6 +13,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 from .patching import wrap
+from .survey import survey
 
 _CAUGHT = "__reformal_caught__"
 _INSTALLED = ("/site-packages/", "/dist-packages/", os.path.dirname(os.__file__) + "/")
@@ -25,6 +26,8 @@ class Sources:
         """`caught` is called at the start of each handler that may hide a failure."""
         self.trees: dict[str, ast.Module] = {}
         self.nodes: list[ast.AST] = []
+        self.words: set[str] = set()
+        self.packages: set[str] = set()
         self.outermost: FrameType | None = None  # that calls a chosen function
         setattr(builtins, _CAUGHT, caught)
         wrap(SourceFileLoader, ["get_code"], self._get_code)
@@ -43,16 +46,18 @@ class Sources:
         return self.compile(loader.get_data(path), path)
 
     def compile(self, code: str | bytes, path: str) -> CodeType:
-        tree = self.trees[path] = ast.parse(code, path)
-        nodes = list(ast.walk(tree))
+        tree, nodes, words, packages, _ = survey(code, path)
+        self.trees[path] = tree
         self.nodes += nodes
-        handlers = [h for n in nodes for h in getattr(n, "handlers", ()) if not _is_routine(n, h)]
-        for handler in handlers:
+        self.words |= words
+        self.packages |= packages
+        blocks = [b for node in nodes if hasattr(node, "finalbody") for b in _hiding_blocks(node)]
+        for block in blocks:
             call = ast.Expr(ast.Call(ast.Name(_CAUGHT, ast.Load()), [], []))
-            handler.body.insert(0, ast.fix_missing_locations(ast.copy_location(call, handler)))
+            block.insert(0, ast.fix_missing_locations(ast.copy_location(call, block[0])))
         compiled = compile(tree, path, "exec", dont_inherit=True)
-        for handler in handlers:
-            del handler.body[0]
+        for block in blocks:
+            del block[0]
         return compiled
 
     def frames(self) -> Iterator[FrameType]:
@@ -63,8 +68,13 @@ class Sources:
                 yield frame
             frame = frame.f_back
 
-    def imported(self) -> set[str]:
-        return {module.partition(".")[0] for node in self.nodes for module in imports_of(node)}
+
+def _hiding_blocks(statement: Any) -> list[list[ast.stmt]]:
+    """The parts of a `try` statement in which an exception may end."""
+    blocks = [one.body for one in statement.handlers if not _is_routine(statement, one)]
+    final = (node for one in statement.finalbody for node in ast.walk(one))
+    leaves = any(isinstance(node, (ast.Return, ast.Break, ast.Continue)) for node in final)
+    return [*blocks, statement.finalbody] if leaves else blocks
 
 
 def _is_routine(statement: Any, handler: ast.ExceptHandler) -> bool:
@@ -75,19 +85,3 @@ def _is_routine(statement: Any, handler: ast.ExceptHandler) -> bool:
         isinstance(node, ast.Subscript) for node in ast.walk(only)
     )
     return lookup and direct and all(isinstance(one, _QUIET) for one in handler.body)
-
-
-def imports_of(node: ast.AST) -> list[str]:
-    """What a statement imports. After `from`, a name may or may not be a module."""
-    if isinstance(node, ast.Import):
-        return [alias.name for alias in node.names]
-    if isinstance(node, ast.ImportFrom) and node.module and not node.level:
-        return [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
-    return []
-
-
-def word(node: ast.AST) -> str:
-    """The name or attribute that a node reads, if it is one."""
-    if isinstance(node, (ast.Name, ast.Attribute)) and isinstance(node.ctx, ast.Load):
-        return node.id if isinstance(node, ast.Name) else node.attr
-    return ""

@@ -15,6 +15,7 @@ from time import monotonic
 from . import confine
 from .job import Job, Reply
 from .run import run
+from .surroundings import surroundings_of
 
 _LARGEST_FILE = 4 << 30
 _SECONDS_TO_DUMP = 0.2
@@ -61,9 +62,10 @@ class Worker:
         try:
             job = Job(*fields)
             _limit(resource.RLIMIT_DATA, job.memory)
+            around = surroundings_of(job, reply)
             if job.confined:
-                confine.enter(job, scratch, usual)
-            run(job, scratch, reply)
+                confine.enter(job, around, scratch, usual)
+            run(job, around, scratch, reply)
         except BaseException as error:
             reply.fail(f"the script could not be run: {type(error).__name__}: {error}")
 
