@@ -11,6 +11,7 @@ import numpy as np
 from reformal.certificate.pair import OTHER
 from reformal.certificate.rewriter import Reduced, Rewriter
 from reformal.certificate.statement import Side, Statement
+from reformal.certificate.steps import MOVES, merges, substitutions
 from reformal.deadline import Deadline
 from reformal.maps.graph import Picture, picture
 from reformal.maps.structure import Anchors
@@ -20,7 +21,7 @@ from reformal.model.model import Model
 from reformal.model.system import System
 from reformal.simplify.auxiliaries import linearised
 from reformal.simplify.links import apply_links
-from reformal.simplify.surplus import ALL_MOVES, merges, reduce_greedily, reductions, substitutions
+from reformal.simplify.surplus import reduce_greedily, reductions
 from reformal.simplify.tidy import tidy
 
 Pairs = Mapping[int, int]  # from A's variables to B's, as the rewriters number them
@@ -177,7 +178,7 @@ class Views:
             return
         larger = int(sizes[1] > sizes[0])
         kept, start = self.kept(pairs)[larger], drafts[larger].state
-        for moves in (ALL_MOVES, (substitutions, *ALL_MOVES)):
+        for moves in (MOVES, (substitutions, *MOVES)):
             state = start.copy()
             reduce_greedily(state, kept, moves, min(sizes), self.deadline)
             if len(state.variables) == min(sizes):

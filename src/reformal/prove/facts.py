@@ -13,6 +13,7 @@ from reformal.certificate.obligations import at_least
 from reformal.certificate.pair import OTHER
 from reformal.certificate.rewriter import Reduced, Rewriter
 from reformal.certificate.statement import Side
+from reformal.certificate.steps import merges
 from reformal.deadline import Deadline
 from reformal.maps.views import Views
 from reformal.model.convert import to_system
@@ -21,7 +22,7 @@ from reformal.prove.decide import any_point, decide
 from reformal.prove.optimum import UNKNOWN, Optimum, optimum
 from reformal.prove.rounding import Rounding
 from reformal.prove.witness import simplified
-from reformal.simplify.surplus import merges, reduce_greedily
+from reformal.simplify.surplus import reduce_greedily
 from reformal.simplify.way_back import original_point
 
 

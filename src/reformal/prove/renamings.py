@@ -17,6 +17,7 @@ from gmpy2 import mpq
 
 from reformal.certificate.rewriter import Rewriter
 from reformal.certificate.statement import Side
+from reformal.certificate.steps import epigraphs, merges, substitutions
 from reformal.deadline import Deadline
 from reformal.maps.structure import Pairing
 from reformal.maps.units import Units
@@ -25,7 +26,7 @@ from reformal.model.system import ONE, ZERO, Form, Limit, Row, System
 from reformal.prove.facts import Contrast, Facts
 from reformal.prove.optimum import Optimum, optimum
 from reformal.prove.relaxation import Stuck
-from reformal.simplify.surplus import epigraphs, merges, reduce_greedily, substitutions
+from reformal.simplify.surplus import reduce_greedily
 from reformal.simplify.tidy import tidy
 
 _MOST_VARIABLES = 200

@@ -6,18 +6,19 @@ from collections.abc import Container, Iterator
 from itertools import takewhile
 
 from reformal.certificate.rewriter import Rewriter, Step
-from reformal.certificate.steps import Define, Linearise
-from reformal.deadline import Deadline
-from reformal.model.groups import connected
-from reformal.model.system import ZERO
-from reformal.simplify.surplus import (
+from reformal.certificate.steps import (
+    Define,
+    Linearise,
     Moves,
     epigraphs,
     merges,
     projections,
-    reduce_greedily,
     substitutions,
 )
+from reformal.deadline import Deadline
+from reformal.model.groups import connected
+from reformal.model.system import ZERO
+from reformal.simplify.surplus import reduce_greedily
 from reformal.simplify.tidy import attempt
 
 _MOST_NEW_ROWS = 24
