@@ -43,11 +43,11 @@ _NEW_VARIABLES: dict[str, Step] = _EXTENDING | {
     "units": changes.change_units,
 }
 # Never stacked with new variables.
-_NEW_VALUES: dict[str, Step] = {
+NEW_VALUES: dict[str, Step] = {
     "powers-of-ten": changes.scale_by_powers_of_ten,
     "rescaled-objective": changes.rescale_objective,
 }
-_CHANGES = _NEUTRAL | _NEW_VARIABLES | _NEW_VALUES
+CHANGES = _NEUTRAL | _NEW_VARIABLES | NEW_VALUES
 _HARD_MISTAKES: dict[str, Step] = {
     "coefficient": mistakes.change_coefficient,
     "right-hand-side": mistakes.change_right_hand_side,
@@ -62,7 +62,7 @@ _MISTAKES = _HARD_MISTAKES | {
     "loose-rows-dropped": mistakes.drop_loose_rows,
 }
 
-EQUIVALENT = ("renamed", *_CHANGES, "deleted-row", "stacked")
+EQUIVALENT = ("renamed", *CHANGES, "deleted-row", "stacked")
 DIFFERENT = (*_MISTAKES, "stacked-mistake")
 KINDS = EQUIVALENT + DIFFERENT
 EQUIVA_FORMULATION = (
@@ -100,16 +100,16 @@ def make_pair(seed: int, index: int, kind: str | None = None) -> Pair:
     rng = Random(f"{seed} {index} {kind}")
     while True:
         # Many models are tried on one plan, or plans that suit few models would be rare.
-        plan = _plan(kind, rng)
+        steps = plan(kind, rng)
         for _ in range(200):
             with suppress(Unsuitable):
-                return _build(kind, plan, rng)
+                return _build(kind, steps, rng)
 
 
-def _plan(kind: str, rng: Random) -> list[tuple[str, str]]:
+def plan(kind: str, rng: Random) -> list[tuple[str, str]]:
     """Which side takes which step."""
     if kind == "stacked":
-        pool = _NEUTRAL | (_NEW_VALUES if rng.random() < 0.25 else _NEW_VARIABLES)
+        pool = _NEUTRAL | (NEW_VALUES if rng.random() < 0.25 else _NEW_VARIABLES)
         return _stack(rng.sample(list(pool), rng.randint(2, 4)), rng.choice("ab"), rng)
     if kind == "stacked-mistake":
         side, mistake = rng.choice("ab"), rng.choice(list(_HARD_MISTAKES))
@@ -141,7 +141,7 @@ def _build(kind: str, plan: list[tuple[str, str]], rng: Random) -> Pair:
         for draft in sides.values():
             draft.decisions.remove(spared)
     for side, step in plan:
-        (_CHANGES | _MISTAKES)[step](sides[side])
+        (CHANGES | _MISTAKES)[step](sides[side])
     # Unrelated models that share some names by chance would need `--on`.
     renamed = kind in ("renamed", "unrelated", "constant-objective")
     names: Names = rng.choice(("positional", "fresh") + (() if renamed else ("kept",)))
