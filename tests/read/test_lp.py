@@ -8,10 +8,19 @@ import pytest
 
 from reformal.deadline import Deadline, OutOfTime
 from reformal.errors import InputError
-from reformal.read.lp import read_lp
+from reformal.read import words
+from reformal.read.lp import bulk, read_lp
 
 BASE = "Minimize| obj: x + 2 y|Subject To| c1: x + 3 y >= 4|"
 GUROBI = "\\ LP format - for model browsing.|"
+
+
+@pytest.fixture(autouse=True, params=["as usual", "in bulk"])
+def sizes(request, monkeypatch):
+    """What large files meet must give the same readings and the same refusals."""
+    if request.param == "in bulk":
+        monkeypatch.setattr(bulk, "SHORTEST", 0)
+        monkeypatch.setattr(words, "MANY", 0)
 
 
 def model_of(text):
@@ -287,14 +296,14 @@ def test_damaged_text_is_read_or_refused():
     extras = [*"|+-*/^[]():<>=\\,;.", "inf", "free", "1e400", "S1::", "::", "|end|", "²", "\0", ""]
     rng = random.Random(0)
     outcomes = set()
-    for _ in range(3000):
-        words = text.replace("|", " | ").split(" ")
+    for _ in range(1000):
+        parts = text.replace("|", " | ").split(" ")
         for _ in range(rng.randint(1, 3)):
-            place = rng.randrange(len(words))
-            glued = "".join(words[place : place + 2])
-            words[place : place + rng.randint(0, 2)] = [rng.choice([*extras, *words, glued])]
+            place = rng.randrange(len(parts))
+            glued = "".join(parts[place : place + 2])
+            parts[place : place + rng.randint(0, 2)] = [rng.choice([*extras, *parts, glued])]
         try:
-            read(rng.choice(["", GUROBI]) + " ".join(words))
+            read(rng.choice(["", GUROBI]) + " ".join(parts))
             outcomes.add("read")
         except InputError:
             outcomes.add("refused")

@@ -7,7 +7,8 @@ import pytest
 
 from reformal.deadline import Deadline, OutOfTime
 from reformal.errors import InputError
-from reformal.read.mps import read_mps, scan, words
+from reformal.read import words
+from reformal.read.mps import read_mps, scan
 
 BASE = (
     "NAME demo|ROWS| N cost| G need| L cap|COLUMNS| a cost 3 need 2| a cap 1| b cost 5 need 7"

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from gmpy2 import mpq
 
+from reformal.read.decimals import read_numbers
 from reformal.read.mps.arithmetic import scaled
-from reformal.read.mps.decimals import read_numbers
-from reformal.read.mps.words import Words
 from reformal.read.numbers import BadNumber, parse_numbers
+from reformal.read.words import Words
 
 
 def decimals(seed):

@@ -63,6 +63,12 @@ def _value(nearest: float, exact: str | mpq | None) -> mpq:
     return mpq(*decimal_ratio(exact)) if isinstance(exact, str) else exact
 
 
+def negated(exact: str | mpq | None) -> str | mpq | None:
+    if isinstance(exact, str):
+        return exact[1:] if exact[0] == "-" else "-" + exact.lstrip("+")
+    return None if exact is None else -exact
+
+
 class Numbers:
     """Exact rationals and infinities.
 
@@ -123,6 +129,12 @@ class Numbers:
         if self.exact is not None or values.exact is not None:
             self.exact = self._exact_entries()
             self.exact[which] = values.exact
+
+    def __neg__(self) -> Numbers:
+        if self.exact is None:
+            return Numbers(0.0 - self.floats)
+        exact = np.fromiter(map(negated, self.exact.tolist()), object, len(self))
+        return Numbers(0.0 - self.floats, exact)
 
     def _exact_entries(self) -> Objects:
         return np.empty(len(self.floats), object) if self.exact is None else self.exact

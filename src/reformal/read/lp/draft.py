@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Collection
 from itertools import chain
 
@@ -29,6 +30,7 @@ class Draft:
         self.columns: list[int] = []
         self.values: list[int] = []
         self.ends: list[int] = []
+        self.blocks: list[Linear] = []  # the terms read in bulk; a row is a place in `ends`
         self.products: list[tuple[int, int, int, int]] = []  # place in `ends`, variables, value
         self.sum_line = 0  # where the last sum ended
         self.row_names: list[str] = []
@@ -37,9 +39,7 @@ class Draft:
         self.row_lines: list[int] = []
         self.guards: list[tuple[int, int, mpq]] = []  # row, variable, value
         self.sets: list[Sos] = []
-        self.lower: list[int] = []
-        self.upper: list[int] = []
-        self.lines: list[int] = []
+        self.lower, self.upper, self.lines = array("q"), array("q"), array("q")
         self.integers: list[int] = []
         self.binaries: set[int] = set()
         self.semis: set[int] = set()
@@ -48,21 +48,30 @@ class Draft:
     def add_variables(self) -> None:
         """Give default bounds to the variables that the lexer has met since the last call."""
         count = len(self.lexer.names) - len(self.lines)
-        self.lower += [ZERO] * count
-        self.upper += [PLUS_INFINITY] * count
-        self.lines += [0] * count
+        self.lower += array("q", [ZERO]) * count
+        self.upper += array("q", [PLUS_INFINITY]) * count
+        self.lines += array("q", [0]) * count
+
+    def variable_arrays(self) -> list[Indices]:
+        """Views of `lower`, `upper` and `lines`. No variable can be added while one is held."""
+        self.add_variables()
+        return [np.frombuffer(one, np.int64) for one in (self.lower, self.upper, self.lines)]
 
     def finish(self) -> Model:
         lexer = self.lexer
         source, notes, names, check = lexer.source, lexer.notes, lexer.names, lexer.deadline.check
         lexer.close()
-        self.add_variables()
+        lows, highs, variable_lines = self.variable_arrays()
         table = lexer.numbers.finish()
         width, height = len(names), len(self.row_names)
         check()
-        low, high = table[_array(self.lower)], table[_array(self.upper)]
+        low, high = table[lows], table[highs]
+        if np.count_nonzero(low.floats[high.floats < 0] == 0):
+            notes.append(
+                "a negative upper bound leaves the lower bound at 0, so no value meets both"
+            )
         integer, semi = _mask(width, self.integers), _mask(width, self.semis)
-        variables = Variables(names, low, high, integer, semi, _array(self.lines))
+        variables = Variables(names, low, high, integer, semi, variable_lines)
         check()
         lower, upper = table[_array(self.row_lower)], table[_array(self.row_upper)]
         lines = _array(self.row_lines)
@@ -86,20 +95,27 @@ class Draft:
         check()
         columns = _array(self.columns)
         self.columns.clear()
-        if self.first_on_right:
-            self._check_right_sides(columns)
         check()
         values = table[_array(self.values)]
         self.values.clear()
         check()
         linear = Linear(rows.repeat(ends[1:] - ends[:-1]), columns, values)
+        if self.blocks:
+            parts = [*(one._replace(rows=rows[one.rows]) for one in self.blocks), linear]
+            self.blocks.clear()
+            owners, variables, numbers = zip(*parts, strict=True)
+            linear = Linear(
+                np.concatenate(owners), np.concatenate(variables), Numbers.join(numbers)
+            )
+        if self.first_on_right:
+            self._check_right_sides(linear.variables)
         if not self.products:
             return linear, None
-        places, first, second, numbers = (
+        places, first, second, factors = (
             _array(list(chain.from_iterable(self.products))).reshape(-1, 4).T
         )
         check()
-        return linear, Quadratic(rows[places], first, second, table[numbers])
+        return linear, Quadratic(rows[places], first, second, table[factors])
 
     def _check_right_sides(self, columns: Indices) -> None:
         """A word after a row's number is more often a unit or a keyword than a new variable."""

@@ -31,9 +31,9 @@ from reformal.read.lp.words import BadWord, is_decimal, is_name, names_within, p
 from reformal.read.numbers import BadNumber, parse_numbers
 
 _KNOWN = SYMBOLS | {str(number): (NUMBER, number) for number in range(PRESET)}
-_RESERVED = {"inf", "infinity", "nan", "free"}
-_TYPOGRAPHY = {0x2264: "<=", 0x2265: ">=", 0x2212: "-", 0x221E: "inf", 0xA0: " "}
-_TYPOGRAPHY |= {0x200B: "", 0xFEFF: ""}
+RESERVED = {"inf", "infinity", "nan", "free"}
+TYPOGRAPHY = {0x2264: "<=", 0x2265: ">=", 0x2212: "-", 0x221E: "inf", 0xA0: " "}
+TYPOGRAPHY |= {0x200B: "", 0xFEFF: ""}
 _STRIDE = 1 << 16
 _BATCH = 1 << 12
 
@@ -43,13 +43,14 @@ class Lexer(dict[str, Token]):
 
     __slots__ = (
         *("_mark", "_pending", "_words", "deadline", "in_bounds", "labels", "line", "names"),
-        *("line_text", "notes", "numbers", "odd_names", "source", "tokens", "writer"),
+        *("line_text", "notes", "numbers", "odd_names", "source", "tokens", "variables", "writer"),
     )
 
     def __init__(self, source: str, writer: str, deadline: Deadline) -> None:
         super().__init__(_KNOWN)
         self.source, self.writer, self.deadline = source, writer, deadline
         self.names: list[str] = []
+        self.variables: dict[str, int] = {}  # the index of each name
         self.labels: list[str] = []
         self.numbers = NumberTable()
         self.notes: list[str] = []
@@ -65,6 +66,11 @@ class Lexer(dict[str, Token]):
         """Make `tokens` yield the tokens of a span, then END."""
         self.tokens = map(self.__getitem__, chain.from_iterable(self._lines(text, start, end)))
 
+    def line_at(self, text: str, position: int) -> int:
+        """The line of a position, which is never before the last one asked for."""
+        self._mark = position, self._mark[1] + text.count("\n", self._mark[0], position)
+        return self._mark[1]
+
     def close(self) -> None:
         """Make the checks that need every variable, and free the words."""
         # A solver's file that holds both `x+y` and `x` has been edited since.
@@ -78,15 +84,16 @@ class Lexer(dict[str, Token]):
             if self.is_variable(text.lstrip("0123456789.")):
                 self.note("a word such as 3e1 is read as a number, though e1 is a variable")
         self.clear()
+        self.variables.clear()
         self.tokens = iter(())  # ends a cycle of references, which would keep the text alive
 
     def is_variable(self, name: str) -> bool:
-        return self.get(name, (END, 0))[0] is VARIABLE
+        return name in self.variables
 
     def variable(self, name: str) -> int:
         """The variable of a name that was first read as something else."""
         if name.lower() == "free":
-            return (self.get(name + MARK) or self._add_variable(name, name + MARK))[1]
+            return self._add_variable(name, name + MARK)[1]
         if self.is_variable(name) or is_name(name) or self._is_odd_name(name):
             kind, index = self[name]
             if kind is VARIABLE:
@@ -107,7 +114,8 @@ class Lexer(dict[str, Token]):
         if kind is LABEL or kind is TIGHT_LABEL:
             found = self.labels[value] + ":"
         else:
-            found = next((word for word, known in self.items() if known == token), kind)
+            words = chain(self.line_text.split(), self)  # a token may have several spellings
+            found = next((word for word in words if self.get(word) == token), kind)
         if kind is INFINITY:
             hint = "; a number above 1e300 counts as infinite, and only a limit may be so"
         elif kind is SLASH:
@@ -118,13 +126,13 @@ class Lexer(dict[str, Token]):
 
     def _lines(self, text: str, start: int, end: int) -> Iterator[Iterable[str]]:
         pending = self._pending
-        self.line = line = self._mark[1] + text.count("\n", self._mark[0], start)
+        self.line = line = self.line_at(text, start)
         while start < end:
             self.deadline.check()
-            stop = end if end - start < _STRIDE else _next_cut(text, start + _STRIDE, end)
+            stop = end if end - start < _STRIDE else next_cut(text, start + _STRIDE, end)
             chunk = text[start:stop]
             if not chunk.isascii():
-                chunk = chunk.translate(_TYPOGRAPHY)
+                chunk = chunk.translate(TYPOGRAPHY)
             if ":" in chunk and (" :" in chunk or "\t" in chunk):
                 chunk = ":".join([part.rstrip(" \t") for part in chunk.split(":")])
             line -= 1
@@ -145,11 +153,8 @@ class Lexer(dict[str, Token]):
     def __missing__(self, word: str) -> Token:
         """The commonest words are told apart here, without a regular expression."""
         if word.isidentifier():
-            if word.lower() in _RESERVED:
-                return self._reserved(word)
-            token = self[word] = VARIABLE, len(self.names)
-            self.names.append(word)
-            return token
+            reserved = word.lower() in RESERVED
+            return self._reserved(word) if reserved else self._add_variable(word, word)
         if word[-1] == ":" and (word[:-1].isidentifier() or self._is_label(word[:-1])):
             self.labels.append(word[:-1])
             return LABEL, len(self.labels) - 1
@@ -199,8 +204,10 @@ class Lexer(dict[str, Token]):
         return self[parts[0]]
 
     def _add_variable(self, name: str, word: str) -> Token:
-        token = self[word] = VARIABLE, len(self.names)
-        self.names.append(name)
+        count = len(self.names)
+        token = self[word] = VARIABLE, self.variables.setdefault(name, count)
+        if token[1] == count:
+            self.names.append(name)
         return token
 
     def _add_number(self, word: str) -> Token:
@@ -246,7 +253,7 @@ class Lexer(dict[str, Token]):
         return True
 
 
-def _next_cut(text: str, start: int, end: int) -> int:
+def next_cut(text: str, start: int, end: int) -> int:
     """The next place that parts no word, and no label from its colon."""
     match = re.compile(r"\n|\s(?=[^\s:])").search(text, start, end)
     return match.start() if match else end

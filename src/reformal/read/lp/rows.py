@@ -22,14 +22,14 @@ from reformal.read.lp.tokens import (
 )
 from reformal.read.lp.words import could_be_keyword
 
-_BOUNDS = {"Bounds", "bounds", "BOUNDS"}
+BOUNDS_KEYWORDS = {"Bounds", "bounds", "BOUNDS"}
 _UNCLEAR_END = "cannot tell where this row ends; name each row, or give each its own line"
 
 
 def read_objective(draft: Draft, *, maximize: bool) -> None:
     lexer = draft.lexer
     token = next(lexer.tokens)
-    draft.maximize, draft.objective_line = maximize, lexer.line
+    draft.maximize, draft.objective_line = maximize, draft.objective_line or lexer.line
     if token[0] is LABEL or token[0] is TIGHT_LABEL:
         token = next(lexer.tokens)
     constants: list[int] = []
@@ -48,7 +48,7 @@ def read_rows(draft: Draft) -> None:
         name, line = "", lexer.line
         if token[0] is LABEL or token[0] is TIGHT_LABEL:
             name = lexer.labels[token[1]]
-            if name in _BOUNDS and not lexer.writer and lexer.line_text.startswith(name):
+            if name in BOUNDS_KEYWORDS and not lexer.writer and lexer.line_text.startswith(name):
                 cause = f"'{name}:' may name a row or start the bounds"
                 raise lexer.error(f"{cause}; give the keyword its own line, or indent the row")
             token = next(lexer.tokens)

@@ -77,7 +77,7 @@ def split_sections(text: str, lexer: Lexer) -> Iterator[tuple[str, int, int]]:
         if not header.certain and header is not last:
             if header.start < rows.start and header.indent > first.indent:
                 continue
-            if header.word in lexer and _is_variable(header, current, first, text, lexer):
+            if _is_variable(header, current, first, text, lexer):
                 continue
         if header.section in _UNSUPPORTED:
             raise _error(f"{header.section} are not supported", text, header.start, lexer)

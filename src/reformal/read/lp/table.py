@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import math
+from array import array
 
 import numpy as np
 from gmpy2 import mpq
 
-from reformal.model.numbers import Numbers, approximate, decimal_ratio, shortest_decimal
+from reformal.model.numbers import Numbers, approximate, decimal_ratio, negated, shortest_decimal
 from reformal.read.numbers import INFINITE
 
 # Small whole numbers are most of a small model's, so every table starts with them, in order.
 PRESET = 101
 ZERO, ONE = 0, 1
 MINUS_ONE, PLUS_INFINITY, MINUS_INFINITY = range(PRESET, PRESET + 3)
-_FIRST_FLOATS = [*map(float, range(PRESET)), -1.0, math.inf, -math.inf]
+_FIRST_FLOATS = array("d", [*range(PRESET), -1, math.inf, -math.inf])
 INFINITIES = (PLUS_INFINITY, MINUS_INFINITY)
 
 
@@ -22,7 +23,7 @@ class NumberTable:
     """As in `Numbers`, each is the shortest decimal of its float unless `exact` has it."""
 
     def __init__(self) -> None:
-        self.floats = _FIRST_FLOATS.copy()
+        self.floats = _FIRST_FLOATS[:]
         self.exact: dict[int, str | mpq] = {}
         self.exponents: dict[int, str] = {}  # the text of those written like 3e1
         self.has_huge = False  # whether any, as a limit, would be infinite
@@ -38,6 +39,16 @@ class NumberTable:
         if abs(nearest) >= INFINITE:
             self.has_huge = True
         return number
+
+    def extend(self, numbers: Numbers) -> int:
+        """Add finite numbers, and return the index of the first."""
+        first = len(self.floats)
+        self.floats.frombytes(numbers.floats.tobytes())
+        if numbers.exact is not None:
+            long = numbers.exact.nonzero()[0]
+            self.exact.update(zip((long + first).tolist(), numbers.exact[long], strict=True))
+        self.has_huge |= bool((np.abs(numbers.floats) >= INFINITE).any())
+        return first
 
     def add_value(self, value: mpq) -> int:
         nearest = approximate(value)
@@ -58,11 +69,7 @@ class NumberTable:
     def negative(self, number: int) -> int:
         result = self._negatives.get(number)
         if result is None:
-            exact = self.exact.get(number)
-            if isinstance(exact, str):
-                exact = exact[1:] if exact[0] == "-" else "-" + exact.lstrip("+")
-            elif exact is not None:
-                exact = -exact
+            exact = negated(self.exact.get(number))
             result = self._negatives[number] = self.add(-self.floats[number], exact)
             if number in self.exponents:
                 self.exponents[result] = self.exponents[number]
@@ -74,7 +81,7 @@ class NumberTable:
         return self._halves[number]
 
     def finish(self) -> Numbers:
-        floats = np.fromiter(self.floats, np.float64, len(self.floats))
+        floats = np.frombuffer(self.floats)
         if not self.exact:
             return Numbers(floats)
         exact, count = np.empty(len(floats), object), len(self.exact)

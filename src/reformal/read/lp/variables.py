@@ -16,7 +16,7 @@ def read_bounds(draft: Draft) -> None:
     lexer = draft.lexer
     tokens, lower, upper, lines = lexer.tokens, draft.lower, draft.upper, draft.lines
     draft.add_variables()
-    floats, negative = lexer.numbers.floats, []
+    floats = lexer.numbers.floats
     lexer.in_bounds = True
     kind, value = next(tokens)
     while kind is not END:
@@ -61,15 +61,13 @@ def read_bounds(draft: Draft) -> None:
         if lexer.line == last_line and kind is not END:
             raise lexer.unexpected((kind, value), "the end of the line", _ONE_BOUND)
         if low is not None:
-            if lower[variable] != ZERO:
+            if floats[lower[variable]]:
                 lexer.note(_REPEATED)
             lower[variable] = low
         if high is not None:
             if upper[variable] != PLUS_INFINITY and variable not in draft.binaries:
                 lexer.note(_REPEATED)
             upper[variable] = high
-            if floats[high] < 0:
-                negative.append(variable)
         lines[variable] = line
         if variable in draft.binaries and (
             high == PLUS_INFINITY or _cut_to_binary(draft, variable)
@@ -77,8 +75,6 @@ def read_bounds(draft: Draft) -> None:
             cause = f"{lexer.names[variable]} gets a wider bound after being declared binary"
             raise lexer.error(f"{cause}, which solvers read differently", line)
     lexer.in_bounds = False
-    if any(lower[v] == ZERO and floats[upper[v]] < 0 for v in negative):
-        lexer.note("a negative upper bound leaves the lower bound at 0, so no value meets both")
 
 
 def read_types(draft: Draft, section: str) -> None:

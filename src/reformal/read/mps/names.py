@@ -9,8 +9,8 @@ import numpy as np
 
 from reformal.deadline import Deadline
 from reformal.model.arrays import Indices
-from reformal.read.mps import words as packing
-from reformal.read.mps.words import Keys, Words, equal, slots, widened
+from reformal.read import words as packing
+from reformal.read.words import Keys, Words, equal, slots, widened
 
 _STEP = 1 << 16
 

@@ -11,10 +11,10 @@ import numpy as np
 
 from reformal.model.arrays import NO_INDICES, Bools, Indices
 from reformal.model.numbers import Numbers
-from reformal.read.mps.decimals import read_numbers
+from reformal.read.decimals import read_numbers
 from reformal.read.mps.names import Names, look_up
-from reformal.read.mps.words import Words
 from reformal.read.numbers import BadNumber, parse_numbers
+from reformal.read.words import Words
 
 DIFFER = "solvers read this differently"
 _FORTRAN = r"^([-+.0-9]+)[dD](?=[-+]?[0-9]+$)"

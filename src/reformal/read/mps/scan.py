@@ -9,7 +9,7 @@ from typing import NamedTuple
 from reformal.deadline import Deadline
 from reformal.model.arrays import Indices
 from reformal.read.mps.records import Block, Fault, Records, quote
-from reformal.read.mps.words import Words
+from reformal.read.words import Words
 
 BLOCK = 1 << 19  # characters; a block's arrays then stay in the processor's cache
 LONGEST_LINE = 1 << 20

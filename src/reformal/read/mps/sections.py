@@ -152,9 +152,7 @@ class _Reader:
             return written
         if _PULP_4_NUMBER.search(text):
             self.notes.append("maximised, with the costs that PuLP 4 negated turned back")
-            return Objective(
-                True, Numbers.of([-cost for cost in costs.values()]), -constant, written.line
-            )
+            return Objective(True, -costs, -constant, written.line)
         self.notes.append(
             "maximised, as PuLP's *SENSE comment says; solvers ignore the comment and minimise"
         )

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from reformal.model.arrays import Bools, Floats, Indices
 from reformal.model.numbers import FLOAT_DIGITS, Numbers
-from reformal.read.mps import words as packing
-from reformal.read.mps.words import Words
+from reformal.read import words as packing
 from reformal.read.numbers import parse_numbers
+from reformal.read.words import Words
 
 _MOST_DIGITS = 19  # that 64 bits hold
 _FIVES = 5 ** np.arange(_MOST_DIGITS + 1, dtype=np.uint64)
@@ -36,7 +36,8 @@ def _plain_decimals(letters: NDArray[np.uint8]) -> tuple[Floats, Bools, Bools]:
     count, points, length = (
         np.add.reduce(marks, 0, np.uint8) for marks in (is_digit, is_point, letters != ord(" "))
     )
-    plain = (count + points + negative == length) & (points < 2)
+    signed = negative | (letters[0] == ord("+"))
+    plain = (count + points + signed == length) & (points < 2)
     plain &= (count > 0) & (count <= _MOST_DIGITS)
     whole = np.zeros(len(plain), np.uint64)
     for factor, digit in zip(is_digit * np.uint8(9) + 1, digits * is_digit, strict=True):

@@ -6,6 +6,8 @@ many words are compared as integers instead. For a few, NumPy's calls cost more 
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -30,27 +32,31 @@ class Words:
         self.text = text
         self._strings: Objects | None = None
         self._data = text.encode(errors="replace") + b" " * LONGEST_KEY
-        self._bytes = np.frombuffer(self._data, np.uint8)
-        newlines = (self._bytes == 10).nonzero()[0]
-        in_word = self._bytes > 32
-        if np.count_nonzero(self._bytes < 32) > len(newlines):
+        self.codes = np.frombuffer(self._data, np.uint8)
+        newlines = (self.codes == 10).nonzero()[0]
+        in_word = self.codes > 32
+        if np.count_nonzero(self.codes < 32) > len(newlines):
             in_word = np.frombuffer(self._data.translate(_IN_WORD), np.bool_)
         edges = (in_word[1:] != in_word[:-1]).nonzero()[0]
-        self._starts, self._lengths = edges[::2] + 1, edges[1::2] - edges[::2]
+        self.starts, self.lengths = edges[::2] + 1, edges[1::2] - edges[::2]
         self.many = len(edges) > 2 * MANY
-        self.line_starts: Indices = self._starts.searchsorted(newlines)  # as places of words
+        self.line_starts: Indices = self.starts.searchsorted(newlines)  # as places of words
         self.unindented: Bools = in_word[1:][newlines]
 
     def _all(self) -> Objects:
         if self._strings is None:
-            self._strings = np.fromiter(self.text.split(), object, len(self._starts))
+            self._strings = np.fromiter(self.text.split(), object, len(self.starts))
         return self._strings
+
+    def end_of(self, place: int) -> int:
+        """The position in the text just after a word."""
+        return len(self._data[: self.starts[place] + self.lengths[place]].decode())
 
     def run(self, first: int, count: int) -> list[str]:
         """The words at `count` consecutive places."""
         last = first + count - 1
-        end = self._starts.item(last) + self._lengths.item(last)
-        return self._data[self._starts.item(first) : end].decode().split()
+        end = self.starts.item(last) + self.lengths.item(last)
+        return self._data[self.starts.item(first) : end].decode().split()
 
     def at(self, places: Indices) -> list[str]:
         if self.many and (letters := self.letters(places)) is not None:
@@ -60,18 +66,18 @@ class Words:
 
     def letters(self, places: Indices) -> NDArray[np.uint8] | None:
         """A row of bytes for each word, filled up with spaces, or None if a word is too long."""
-        lengths = self._lengths[places]
+        lengths = self.lengths[places]
         width = int(lengths.max(initial=0)) + 1
         if width > LONGEST_KEY:
             return None
         window = np.ndarray(len(self._data) - width, f"V{width}", self._data, strides=(1,))
-        letters: NDArray[np.uint8] = window[self._starts[places]].view(np.uint8).reshape(-1, width)
+        letters: NDArray[np.uint8] = window[self.starts[places]].view(np.uint8).reshape(-1, width)
         np.putmask(letters, _PADDING.view(np.uint8)[:, :width].take(lengths, 0) > 0, ord(" "))
         return letters
 
     def keys(self, places: Indices) -> tuple[Keys, Bools]:
         """The words' first bytes as integers, and which words they hold in full."""
-        starts, lengths = self._starts[places], self._lengths[places]
+        starts, lengths = self.starts[places], self.lengths[places]
         window = np.ndarray(len(self._data) - 7, "<u8", self._data, strides=(1,))
         keys = [
             window[offset:][starts] | _PADDING[:, offset // 8].take(lengths, mode="clip")
@@ -90,19 +96,43 @@ class Words:
         return differs
 
     def distinct(self, places: Indices) -> tuple[Indices, Indices | slice]:
-        """Fewer places that still show every word, and where each word is among them."""
+        """Fewer places that still show each word's first use, and where each is among them."""
         if not self.many:
             return places, slice(None)
         keys, whole = self.keys(places)
         bits = len(places).bit_length() + 1
         table, own, where = np.empty(1 << bits, np.intp), np.arange(len(places)), slots(keys, bits)
-        table[where] = own
+        table[where[::-1]] = own[::-1]  # the last value assigned stays
         twins = table[where]
         alike = equal(keys, [key[twins] for key in keys]) & whole & whole[twins]
         twins = np.where(alike, twins, own)
         shown = (twins == own).nonzero()[0]
         own[shown] = np.arange(len(shown))
         return places[shown], own[twins]
+
+
+class Memo:
+    """The numbers given to recent words. A slot holds a word's keys and then its number."""
+
+    def __init__(self, size: int) -> None:
+        self._bits = min(size.bit_length(), 22)
+        self._table = np.zeros((0, 1), np.uint64)
+
+    def numbers(self, words: Words, places: Indices, ask: Callable[[Indices], Indices]) -> Indices:
+        """A number for each word, which holds no NUL. `ask` gives those that are not at hand."""
+        keys, whole = words.keys(places)
+        if len(keys) >= self._table.shape[1]:
+            self._table = np.zeros((1 << self._bits, len(keys) + 1), np.uint64)
+        keys = widened(keys, self._table.shape[1] - 1)
+        where = slots(keys, self._bits)
+        *held, found = self._table.take(where, 0).T
+        missed = (~(equal(keys, held) & whole)).nonzero()[0]
+        found[missed] = ask(places[missed])
+        missed = missed[whole[missed]]
+        rows = np.stack([column[missed] for column in (*keys, found)], 1)
+        slot = f"V{self._table.strides[0]}"  # as one item, so that two words never share a slot
+        self._table.view(slot)[where[missed]] = rows.view(slot)
+        return found.astype(np.intp)
 
 
 def widened(keys: Keys, width: int) -> Keys:
