@@ -9,14 +9,8 @@ from reformal.errors import InputError
 from reformal.model.model import Model
 from reformal.pipeline import run
 from reformal.pipeline.cuts import Cuts
-from reformal.pipeline.options import DEFAULT_TOLERANCE, Options, Outputs, Path
-from reformal.pipeline.run import (
-    deadline_for,
-    error_result,
-    run_check,
-    run_cuts,
-    run_recheck,
-)
+from reformal.pipeline.options import DEFAULT_TOLERANCE, Options, Outputs, Path, deadline_for
+from reformal.pipeline.run import error_result, run_check, run_cuts, run_recheck
 from reformal.result import Result
 
 __all__ = ["Cuts", "InputError", "Model", "Result", "check", "cuts", "load", "recheck"]
@@ -105,9 +99,7 @@ def cuts(
     timeout: float | None = None,
 ) -> Cuts:
     """Say what each row that B adds does to A."""
-    options = Options(
-        map=map, on=on, ignore_names=ignore_names, tolerance=tolerance, data=data, python=python
-    )
+    options = Options.among(locals())
     try:
         deadline = deadline_for(timeout, a, b)
     except InputError as error:

@@ -6,7 +6,8 @@ import os
 from typing import Any
 
 from reformal.api import check
-from reformal.report.terminal import printable, render
+from reformal.report.printable import printable
+from reformal.report.terminal import render
 from reformal.result import Result
 
 __all__ = ["assert_equivalent"]

@@ -1,4 +1,5 @@
 import json
+import shlex
 import signal
 import subprocess
 import sys
@@ -170,3 +171,64 @@ def test_a_folder_for_the_certificate_of_a_refuted_pair_stays_empty(tmp_path):
     pair = examples / "furniture.lp", examples / "furniture-slip.lp"
     assert reformal.check(*pair, certificate=tmp_path).verdict == "refuted"
     assert not list(tmp_path.iterdir())
+
+
+def test_a_mistake_in_the_words_gets_one_plain_line():
+    words = [sys.executable, "-m", "reformal", "check", "a.lp", "b.lp", "--\x1b[31m"]
+    done = subprocess.run(words, capture_output=True, text=True, timeout=60)
+    assert done.returncode == 2
+    assert done.stderr == "error: unrecognized arguments: --\\x1b[31m; see reformal --help\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize(("ending", "status"), [(">&-", 0), ("2>&-", 0), (">/dev/full", 2)])
+def test_a_broken_stream_never_reads_as_refuted(tmp_path, ending, status):
+    words = shlex.join(
+        [sys.executable, "-m", "reformal", "check", *map(str, write(tmp_path, PLAN, PLAN))]
+    )
+    done = subprocess.run(f"{words} {ending}", shell=True, capture_output=True, timeout=60)
+    assert (done.returncode, b"Traceback" in done.stderr) == (status, False)
+
+
+def test_an_error_of_cuts_has_the_keys_of_cuts(command):
+    status, printed = command("cuts", PLAN, PLAN, "--timeout", "0", "--json")
+    assert (status, json.loads(printed).keys()) == (2, {"cuts", "notes", "together", "message"})
+
+
+@pytest.mark.parametrize(
+    "options", [{"on": 5}, {"certificate": ""}, {"html": "a\0b"}, {"emit_smt": 5}], ids=str
+)
+def test_a_bad_argument_is_an_error(tmp_path, options):
+    assert reformal.check(*write(tmp_path, PLAN, PLAN), **options).verdict == "error"
+
+
+def test_data_that_no_model_takes_gets_a_note(command):
+    assert "--data is for scripts" in command("check", PLAN, PLAN, "--data", "data.json")[1]
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "claim", "plain"),
+    [
+        ("max x + y; c: x + 2 y <= 1", "max y + x; c: 2 y + x <= 1", "equivalent", True),
+        ("max x; c: x + 2 y <= 1", "max x; c: x + 2 y <= 1; d: x + 2 y <= 1", "equivalent", False),
+        ("max x + y; c: x - y <= 1", "max u; c: u - 3 v + w <= 7; d: v >= 2", "optimum", False),
+    ],
+)
+def test_only_a_reordering_is_called_one(command, a, b, claim, plain):
+    status, printed = command("check", a, b, "--claim", claim)
+    assert (status, "nothing but order" in printed) == (0, plain)
+
+
+@pytest.mark.parametrize(("limit", "tightens"), [(0.5, False), (1.5, True)])
+def test_a_cut_is_said_to_tighten_only_if_it_does(command, limit, tightens):
+    a = f"max x + y; c: 2 x + 2 y <= 3; d: x + w <= 0.5; e: y - w <= {limit}{{}}; bounds w free"
+    status, printed = command(
+        "check", *(a.format(cut) + "; int x y" for cut in ("", "; x + y <= 1"))
+    )
+    assert (status, "tightens" in printed) == (0, tightens)
+
+
+def test_cuts_of_a_model_with_an_indicator(command):
+    a = "max 2 x - 3 z; c: z = 0 -> x <= 0{}; bounds x <= 10; bin z"
+    status, printed = command("cuts", a.format(""), a.format("; link: x - 10 z <= 0"))
+    assert (status, "link (line 5): valid and tightening" in printed) == (0, True)

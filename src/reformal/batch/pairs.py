@@ -13,8 +13,7 @@ from typing import Any, NamedTuple
 
 from reformal.batch.task import READ_OPTIONS, WRITTEN_OPTIONS
 from reformal.errors import InputError
-from reformal.pipeline.options import Options, Path
-from reformal.pipeline.run import deadline_for
+from reformal.pipeline.options import Options, Path, deadline_for
 
 Entries = Path | Iterable[Mapping[str, Any]]
 

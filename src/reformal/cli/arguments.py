@@ -4,16 +4,24 @@ from __future__ import annotations
 
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 from reformal import __version__
+from reformal.errors import InputError
+from reformal.pipeline.options import CLAIMS, SCOPES
 
 _OTHER_EXITS = "2 unusable input, 3 unknown"
 
 
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """Without the dozen lines of usage, which would bury the cause."""
+        raise InputError(f"{message}; see {self.prog} --help")
+
+
 def parse(words: Sequence[str]) -> Namespace:
     """Options that were not given are left out, so that the library's defaults apply."""
-    parser = ArgumentParser(
+    parser = _Parser(
         prog="reformal",
         description="Prove two optimization models the same problem, or show a counterexample.",
     )
@@ -38,7 +46,7 @@ def _command(group: Any, name: str, purpose: str, exits: str | None = None) -> A
 
 def _check(commands: Any) -> None:
     purpose = "prove or refute that B is the same problem as A"
-    exits = f"0 proved or within tolerance, 1 refuted, {_OTHER_EXITS}"
+    exits = f"0 proved or within tolerance, 1 refuted, {_OTHER_EXITS} or only tested"
     parser = _command(commands, "check", purpose, exits)
     for group in (_models, _comparison, _claim, _assistants):
         group(parser)
@@ -135,10 +143,8 @@ def _interpreter(parser: Any) -> None:
 
 def _claim(parser: Any) -> None:
     add = parser.add_argument
-    claims = ("equivalent", "reformulation", "optimum")
-    add("--claim", choices=claims, help="what to prove (default: equivalent)")
-    scopes = ("instance", "all-data", "all-sizes")
-    add("--scope", choices=scopes, help="for which data (default: instance)")
+    add("--claim", choices=CLAIMS, help="what to prove (default: equivalent)")
+    add("--scope", choices=SCOPES, help="for which data (default: instance)")
     add("--parameter-map", metavar="FILE", help="B's data in terms of A's")
     add("--max-size", type=int, metavar="N", help="the largest dimension for all-data")
     for name, purpose in (

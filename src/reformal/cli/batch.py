@@ -19,7 +19,7 @@ from reformal.batch.run import Batch
 from reformal.batch.summary import Summary
 from reformal.batch.task import Limits, Line
 from reformal.pipeline.options import Options
-from reformal.report.terminal import printable
+from reformal.report.printable import printable
 
 _FOR_EACH_PAIR = (*Options._fields, "timeout", "certificate", "save_map", "emit_smt")
 _SECONDS_BETWEEN_LOG_LINES = 5.0

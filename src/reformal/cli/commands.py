@@ -15,17 +15,18 @@ from reformal.cli.progress import with_progress
 from reformal.deadline import Deadline
 from reformal.errors import InputError
 from reformal.pipeline.cuts import Cuts
-from reformal.pipeline.options import Options, Outputs
+from reformal.pipeline.options import Options, Outputs, deadline_for
 from reformal.pipeline.run import (
-    deadline_for,
     error_result,
     guarded,
     run_check,
     run_cuts,
     run_recheck,
     timed_out,
+    without_cuts,
 )
-from reformal.report.terminal import printable, render, render_cuts
+from reformal.report.printable import printable
+from reformal.report.terminal import render, render_cuts
 from reformal.result import EXIT_CODES, Result
 
 _NARROWEST, _WIDEST = 60, 120
@@ -35,6 +36,8 @@ def run(arguments: Namespace) -> int:
     if vars(arguments).get("action") == "install":
         return _install()
     result = _result(arguments)
+    if arguments.command == "cuts" and isinstance(result, Result):
+        result = without_cuts(result)
     width = min(max(shutil.get_terminal_size().columns, _NARROWEST), _WIDEST)
     with suppress(BrokenPipeError):
         if arguments.json:
@@ -94,7 +97,6 @@ def _result(arguments: Namespace) -> Result | Cuts:
     except MemoryError:
         return error_result(options.claim, InputError(f"memory ran out while {deadline.step}"))
     except Exception as error:
-        # Python's own exit status for a crash is 1, which would read as `refuted`.
         cause = f"Reformal itself failed while {deadline.step}: {type(error).__name__}: {error}"
         return error_result(options.claim, InputError(cause))
     if result is None:

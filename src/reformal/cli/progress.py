@@ -10,7 +10,7 @@ from time import monotonic
 from typing import TypeVar
 
 from reformal.deadline import Deadline, in_background
-from reformal.report.terminal import printable
+from reformal.report.printable import printable
 
 T = TypeVar("T")
 _QUIET_SECONDS = 1.0

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import math
 import os
 from collections.abc import Callable
 from dataclasses import replace
@@ -15,38 +14,21 @@ from reformal.errors import Forbidden, InputError
 from reformal.model.model import Model
 from reformal.pipeline import files, instance
 from reformal.pipeline.cuts import Cuts, classify
-from reformal.pipeline.options import Options, Outputs, Path, Question, as_path, pose
+from reformal.pipeline.options import (
+    Options,
+    Outputs,
+    Path,
+    Question,
+    as_path,
+    text_size,
+)
+from reformal.pipeline.posing import pose
 from reformal.pipeline.search import Search
 from reformal.read import load_model
 from reformal.result import Result
 
-_BASE_SECONDS, _LLM_SECONDS, _AGENT_SECONDS = 60.0, 300.0, 1800.0
-_BYTES_A_SECOND = 1_000_000
-_GZIP_RATIO = 10
 _SECONDS_TO_DRAW = 20.0
 _LARGE_FILE, _HUGE_FILE = 2_000_000, 75_000_000
-
-
-def _size(source: object) -> int:
-    """Roughly the bytes of text in a file; 0 for anything else."""
-    try:
-        name = as_path(source, "a model")
-        return os.stat(name).st_size * (_GZIP_RATIO if name.lower().endswith(".gz") else 1)
-    except (InputError, OSError, ValueError):
-        return 0
-
-
-def deadline_for(
-    timeout: float | None, *sources: object, options: Options | None = None
-) -> Deadline:
-    """By default a minute, and more for large files, an LLM or an agent."""
-    if timeout is None:
-        timeout = _LLM_SECONDS if options and options.llm else _BASE_SECONDS
-        timeout = _AGENT_SECONDS if options and options.agent else timeout
-        timeout += sum(map(_size, sources)) / _BYTES_A_SECOND
-    if not isinstance(timeout, int | float) or math.isnan(timeout) or timeout <= 0:
-        raise InputError("the timeout must be a positive number of seconds")
-    return Deadline(timeout)
 
 
 def error_result(claim: str, error: InputError) -> Result:
@@ -58,19 +40,23 @@ def timed_out(claim: str, deadline: Deadline) -> Result:
     return Result("unknown", claim, "no answer in the time allowed", notes=(note,))
 
 
+def _stopped(claim: str, deadline: Deadline, error: InputError | OutOfTime | Rejected) -> Result:
+    if isinstance(error, Rejected):
+        # The search and the checker disagree, and only the checker's word counts.
+        return Result("unknown", claim, f"an answer was found but failed its check: {error}")
+    return (
+        error_result(claim, error) if isinstance(error, InputError) else timed_out(claim, deadline)
+    )
+
+
 def guarded(claim: str, deadline: Deadline, work: Callable[[], Result]) -> Result:
     start, collecting = perf_counter(), gc.isenabled()
     # A large model is millions of small objects in no cycles, which the collector would rescan.
     gc.disable()
     try:
         result = work()
-    except InputError as error:
-        result = error_result(claim, error)
-    except OutOfTime:
-        result = timed_out(claim, deadline)
-    except Rejected as rejection:
-        # The search and the checker disagree, and only the checker's word counts.
-        result = Result("unknown", claim, f"an answer was found but failed its check: {rejection}")
+    except (InputError, OutOfTime, Rejected) as error:
+        result = _stopped(claim, deadline, error)
     finally:
         if collecting:
             gc.enable()
@@ -84,14 +70,27 @@ def load(source: object, options: Options, deadline: Deadline) -> Model:
 
 def _reads_well_in_parallel(source: object) -> bool:
     """The MPS reader works in NumPy, which lets two threads run; but memory grows too."""
-    return _LARGE_FILE < _size(source) < _HUGE_FILE and ".mps" in str(source).lower()
+    return _LARGE_FILE < text_size(source) < _HUGE_FILE and ".mps" in str(source).lower()
+
+
+def _may_take_data(source: object) -> bool:
+    """A loaded model may have come from a script."""
+    from reformal.read.scripts.program import names_script
+
+    if isinstance(source, str | os.PathLike):
+        return names_script(os.fsdecode(source)) or os.path.isdir(source)
+    return isinstance(source, Model)
 
 
 def _both(a: object, b: object, options: Options, deadline: Deadline) -> tuple[Model, Model]:
     if _reads_well_in_parallel(a) and _reads_well_in_parallel(b):
         later = in_background(lambda: load(b, options, deadline))
-        return load(a, options, deadline), later.result()
-    return load(a, options, deadline), load(b, options, deadline)
+        first, second = load(a, options, deadline), later.result()
+    else:
+        first, second = load(a, options, deadline), load(b, options, deadline)
+    if options.data is not None and not (_may_take_data(a) or _may_take_data(b)):
+        first = first._replace(notes=[*first.notes, "--data is for scripts, and was not used"])
+    return first, second
 
 
 def question_of(a: object, b: object, options: Options, deadline: Deadline) -> Question:
@@ -110,16 +109,19 @@ def run_check(
     a: object, b: object, options: Options, outputs: Outputs, deadline: Deadline
 ) -> Result:
     def work() -> Result:
-        options.validate()
-        if options.llm is None and options.agent is None:
-            return _check(a, b, options, outputs, deadline)
-        from reformal.pipeline import assisted
+        outputs.validate()
+        return (_answer if outputs.html is None else _with_page)(a, b, options, outputs, deadline)
 
-        return assisted.check(a, b, options, outputs, deadline, _plain)
+    return guarded(options.claim, deadline, work)
 
-    if outputs.html is None:
-        return guarded(options.claim, deadline, work)
-    return guarded(options.claim, deadline, lambda: _with_page(a, b, options, outputs, deadline))
+
+def _answer(a: object, b: object, options: Options, outputs: Outputs, deadline: Deadline) -> Result:
+    options.validate()
+    if options.llm is None and options.agent is None:
+        return _check(a, b, options, outputs, deadline)
+    from reformal.pipeline import assisted
+
+    return assisted.check(a, b, options, outputs, deadline, _plain)
 
 
 def _with_page(
@@ -137,7 +139,7 @@ def _with_page(
             models.extend(_both(a, b, options, deadline))
         # An agent or an LLM is shown the sources themselves.
         sources = models if models and not (options.llm or options.agent) else (a, b)
-        return run_check(sources[0], sources[1], options, outputs._replace(html=None), deadline)
+        return _answer(sources[0], sources[1], options, outputs._replace(html=None), deadline)
 
     result = guarded(options.claim, deadline, work)
     deadline.step = "drawing the page"
@@ -194,7 +196,12 @@ def run_cuts(a: object, b: object, options: Options, deadline: Deadline) -> Cuts
         if question.nonlinear:
             raise InputError("cuts takes linear and quadratic models; use check for nonlinear ones")
         return classify(Search(question, deadline))
-    except InputError as error:
-        return Cuts(message=str(error))
-    except OutOfTime:
-        return Cuts(notes=tuple(timed_out(options.claim, deadline).notes), together="unknown")
+    except (InputError, OutOfTime, Rejected) as error:
+        return without_cuts(_stopped(options.claim, deadline, error))
+
+
+def without_cuts(result: Result) -> Cuts:
+    """An `error` or an `unknown`, as `cuts` gives it."""
+    if result.message is not None:
+        return Cuts(message=result.message)
+    return Cuts(notes=(result.summary, *result.notes), together="unknown")

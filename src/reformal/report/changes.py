@@ -102,6 +102,12 @@ def changes(
             said += [f"in {side.upper()}, {words}" for words in _rewrites(pair, side)]
     if pair.comparison.scaled_rows and not pair.a.way_back and not pair.b.way_back:
         said.append(f"scales {counted(pair.comparison.scaled_rows, 'row')}")
+    heights = [len(model.rows.names) for model in pair.statement[:2]]
+    rewrites = pair.a.steps or pair.b.steps or pair.statement.links
+    if heights[0] != heights[1] and not (rewrites or pair.comparison.open_parts):
+        said.append(
+            f"the same constraints take {counted(heights[0], 'row')} in A and {heights[1]:,} in B"
+        )
     if phi is not None and (relation := objective_relation(pair, phi)):
         said.append(f"objective values: {relation}")
     if ordered:

@@ -12,6 +12,7 @@ from gmpy2 import mpq
 from reformal.model.numbers import approximate
 from reformal.pipeline.cuts import Cuts, Effect
 from reformal.report.changes import counted
+from reformal.report.printable import printable
 from reformal.result import Result
 
 SCREEN_LINES = 24
@@ -31,11 +32,6 @@ _EFFECTS: Mapping[Effect, str] = {
     "removes-points": "removes points; the effect on the optimum is unknown",
     "unknown": "unknown",
 }
-
-
-def printable(text: str) -> str:
-    """Names come from files, so control characters must not reach the terminal."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 def render(result: Result, paths: Mapping[str, str], width: int) -> str:
@@ -65,8 +61,11 @@ class _Page:
     def each(self, items: Sequence[str], most: int, lines: int | None = None) -> None:
         for item in items[:most]:
             self.add(item, most=lines)
-        if len(items) > most:
-            self.add(f"... and {len(items) - most:,} more")
+        self.more(len(items) - most)
+
+    def more(self, count: int) -> None:
+        if count > 0:
+            self.add(f"... and {count:,} more")
 
     def of(self, result: Result) -> list[str]:
         self.add(f"{result.verdict}: {result.summary}", 0, 3)
@@ -75,8 +74,7 @@ class _Page:
             self.add("Differences", 0)
             for difference in result.differences[: self.detail]:
                 self._difference(difference)
-            if len(result.differences) > self.detail:
-                self.add(f"... and {len(result.differences) - self.detail:,} more")
+            self.more(len(result.differences) - self.detail)
         if result.counterexample:
             self._counterexample(result.counterexample)
         if result.coverage and result.verdict in ("tested", "unknown"):
@@ -143,16 +141,22 @@ class _Page:
         if "direction" in found:
             self.add("direction: " + point_text(found["direction"], self.width - 16))
         path = self.paths[there.lower()]
-        broken = []
-        for one in found.get("violations", []):
+        violations, most = found.get("violations", []), max(1, self.detail // 2)
+        for one in violations[:most]:
             place = f"{path}, line {one['line']}" if one["line"] else path
-            value = f", giving {short(one['value'])} in" if one["value"] else ":"
-            broken.append(f"violates {one['name']} ({place}){value} {one['text']}")
-        self.each(broken, max(1, self.detail // 2))
+            value = f" with the value {short(one['value'])}" if one["value"] else ""
+            self.add(f"violates {one['name']} ({place}){value}")
+            self.add(one["text"], 4)
+        self.more(len(violations) - most)
 
 
 def changes_of(result: Result) -> Sequence[str]:
-    plain = not result.changes and not result.differences and result.exit_code == 0
+    """Only a linear proof under a map lists every change and difference."""
+    listed = result.map is not None and (result.evidence, result.scope) == (
+        "certificate",
+        "instance",
+    )
+    plain = result and listed and not result.changes and not result.differences
     return ["nothing but order changed"] if plain else result.changes
 
 

@@ -13,7 +13,8 @@ from markupsafe import Markup
 from reformal.batch.summary import agrees, kind_of_difference
 from reformal.report.changes import counted
 from reformal.report.html.document import badge, clipped, document
-from reformal.report.terminal import point_text, printable
+from reformal.report.printable import printable
+from reformal.report.terminal import point_text
 from reformal.result import EXIT_CODES
 
 _COLUMNS = ("id", "verdict", "label", "graded", "kind", "seconds", "summary")
@@ -67,8 +68,8 @@ def batch_page(lines: Iterable[Mapping[str, Any]]) -> str:
     data = {
         "columns": _COLUMNS,
         "rows": rows,
-        "texts": list(map(_visible, texts.numbers)),
-        "details": list(map(_visible, details.numbers)),
+        "texts": list(map(printable, texts.numbers)),
+        "details": list(map(printable, details.numbers)),
     }
     # Without a "<", nothing in the data can end its element.
     embedded = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
@@ -83,10 +84,6 @@ def batch_page(lines: Iterable[Mapping[str, Any]]) -> str:
         h.script("#data", type="application/json")[Markup(embedded)],
     ]
     return document(title, content, "batch.js")
-
-
-def _visible(text: str) -> str:
-    return text if text.isprintable() else printable(text)
 
 
 def _summary(verdicts: Counter[str]) -> h.Node:

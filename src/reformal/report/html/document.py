@@ -11,7 +11,7 @@ from importlib.resources import files
 import htpy as h
 from markupsafe import Markup
 
-from reformal.report.terminal import printable
+from reformal.report.printable import printable
 
 _START = '<!doctype html><html lang="en" data-generator="reformal">'
 _UNUSUAL = re.compile(r"[^\n -~]+")
