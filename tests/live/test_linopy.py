@@ -98,3 +98,15 @@ def test_a_row_without_variables_is_left_out_as_in_linopy():
     assert model.rows.names == ["row[20]"]
     assert m.matrices.b.tolist() == [1]
     assert "linopy leaves them out" in model.notes[0]
+
+
+@pytest.mark.parametrize("nothing", [0, np.nan])
+def test_a_row_of_zeros_is_left_out_as_linopy_solves_it(nothing):
+    m = linopy.Model()
+    x = m.add_variables(-5, 5, coords=[I], name="x")
+    m.add_constraints(x * pd.Series([1, nothing, 2], I) >= 1)
+    m.add_objective(x.sum())
+    model = load_model(m)
+    m.solve("highs", io_api="direct", output_flag=False)
+    assert optimum(model) == pytest.approx(m.objective.value)
+    assert "linopy leaves them out" in model.notes[0]

@@ -219,3 +219,16 @@ def test_a_matrix_constraint_is_refused():
     m.x = pyo.Var()
     m.rows = MatrixConstraint([1.0], [0], [0, 1], [None], [4.0], [m.x])
     assert_refused(m, "MatrixConstraint rows")
+
+
+def test_a_power_of_zero_and_a_settled_choice_are_linear(tmp_path):
+    m = pyo.ConcreteModel()
+    m.x, m.y, m.p = (
+        pyo.Var(bounds=(0, 4)),
+        pyo.Var(bounds=(0, 4)),
+        pyo.Param(default=1, mutable=True),
+    )
+    m.cost = pyo.Objective(expr=sum(3 * m.x**k for k in range(2)))
+    m.row = pyo.Constraint(expr=pyo.Expr_if(m.p >= 1, m.x + m.y, m.y) >= 1)
+    assert load_model(m).formulas is None
+    assert_states(m, "min\n3 x + 3\nst\nx + y >= 1\nbounds\nx <= 4\ny <= 4\nend", tmp_path)

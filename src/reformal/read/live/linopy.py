@@ -109,7 +109,7 @@ class _Reader:
             values, kept = matrix.data, np.ones(len(names), bool)
         else:
             variables, values = (_aligned(x, labels, "_term") for x in (family.vars, family.coeffs))
-            real = (variables != _ABSENT) & present[..., None]
+            real = (variables != _ABSENT) & (values != 0) & present[..., None]
             counts, variables, values = real.sum(axis=-1)[present], variables[real], values[real]
             kept = counts > 0
         if not kept.all():

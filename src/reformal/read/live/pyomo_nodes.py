@@ -8,7 +8,7 @@ from typing import Any
 
 from .description import Description, Refusal
 from .nodes import FUNCTIONS, Nodes, Walk
-from .pyomo_terms import is_constant, number
+from .pyomo_terms import chosen, is_constant, number
 
 _expr = import_module("pyomo.core.expr.numeric_expr")
 _OPS = {
@@ -52,9 +52,4 @@ class Copier:
 def _parts(tree: Any) -> Sequence[Any]:
     if is_constant(tree) or tree.is_variable_type():
         return ()
-    if isinstance(tree, _expr.Expr_ifExpression):
-        condition, then, otherwise = tree.args
-        if not (is_constant(condition) or condition.is_fixed()):
-            raise Refusal("an Expr_if whose condition has variables is not supported")
-        return [then if number(condition) else otherwise]
-    return list(tree.args)
+    return [chosen(tree)] if isinstance(tree, _expr.Expr_ifExpression) else list(tree.args)

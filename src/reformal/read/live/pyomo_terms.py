@@ -36,6 +36,14 @@ def number(node: Any) -> Any:
     return value
 
 
+def chosen(choice: Any) -> Any:
+    """The branch of an `Expr_if` that holds."""
+    condition, then, otherwise = choice.args
+    if not (is_constant(condition) or condition.is_fixed()):
+        raise Refusal("an Expr_if whose condition has variables is not supported")
+    return then if number(condition) else otherwise
+
+
 class Terms:
     """`values[k] * variables[k]`, with None as the variable of a constant, and products."""
 
@@ -143,17 +151,16 @@ class Expander:
                 raise NotQuadratic
             self.expand(node.args[0], reciprocal(divisor), terms)
             return terms
+        if isinstance(node, _expr.Expr_ifExpression):
+            return self.merged(chosen(node))
         # Pyomo calls `exp(0 * log(x))` fixed, so the operands are expanded before it is asked.
-        choice = isinstance(node, _expr.Expr_ifExpression)
-        operands = [] if choice else [self.operand(x) for x in node.args if not is_constant(x)]
-        if node.is_fixed():
-            terms.variables, terms.values = [None], [number(node)]
+        operands = list(map(self.operand, node.args))
+        exponent = operands[1].constant() if isinstance(node, _expr.PowExpression) else None
+        if exponent == 0 or node.is_fixed():
+            terms.variables, terms.values = [None], [1 if exponent == 0 else number(node)]
             return terms
-        if isinstance(node, _expr.PowExpression):
-            exponent = self.operand(node.args[1]).constant()
-            if exponent in (1, 2):
-                base = self.operand(node.args[0]) if is_constant(node.args[0]) else operands[0]
-                return base if exponent == 1 else _product(base, base)
+        if exponent in (1, 2):
+            return operands[0] if exponent == 1 else _product(operands[0], operands[0])
         raise NotQuadratic
 
 
