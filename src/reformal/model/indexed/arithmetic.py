@@ -118,6 +118,8 @@ class Arithmetic:
         return exact(value) if type(value) is mpq else value
 
     def whole(self, value: Any) -> int:
+        if is_symbolic(value) and not self.decide(self.equal(self.floor(value), value)):
+            raise Undefined("a number that the data gives is not an integer")
         value = self.settled(value)
         if not isinstance(value, int):
             raise Undefined(f"{value} is not an integer")

@@ -132,6 +132,7 @@ class _Unroller(Evaluator):
         self.columns: list[Column] = []
         self.domains: list[_Member] = []
         self.places: dict[tuple[str, Index], int] = {}
+        self.fractional: set[str] = set()  # the families that have a fraction in some index
         self.wrapping = {family.name for family in formulation.families if family.wraps}
 
     def unrolled(self) -> Unrolled:
@@ -168,12 +169,13 @@ class _Unroller(Evaluator):
         if count > MOST_MEMBERS:
             raise TooLarge(f"an instance has more than {MOST_MEMBERS:,} variables or rows")
 
-    def index(self, parts: Sequence[Expression], scope: Scope) -> Index:
+    def index(self, parts: Sequence[Expression], scope: Scope, whole: bool = False) -> Index:
         """`x[(1, 2), 3]` is `x[1, 2, 3]`, as in gurobipy."""
         index: list[Any] = []
         for part in parts:
             value = self.value(part, scope)
-            value = value if type(value) is int else self.settled(value)
+            if type(value) is not int:
+                value = self.whole(value) if whole and is_symbolic(value) else self.settled(value)
             index += value if type(value) is tuple else [value]
         return tuple(index)
 
@@ -188,6 +190,8 @@ class _Unroller(Evaluator):
         index = self.index(family.index, scope)
         if self.places.setdefault((family.name, index), len(self.columns)) != len(self.columns):
             raise Unsupported(f"{_named(family.name, index)} is made twice")
+        if mpq in map(type, index):
+            self.fractional.add(family.name)
         label = family.label and self.value(family.label, scope)
         self.columns.append(Column(family.name, index, label or _named(family.name, index)))
         lower, upper = self.bound(family.lower, scope, -1), self.bound(family.upper, scope, 1)
@@ -211,7 +215,8 @@ class _Unroller(Evaluator):
         return Domain(column, _rational(lower), _rational(upper), one.kind != "continuous")
 
     def column(self, variable: Variable, scope: Scope) -> int:
-        key = variable.family, self.index(variable.index, scope)
+        whole = variable.family not in self.fractional
+        key = variable.family, self.index(variable.index, scope, whole)
         if key not in self.places and variable.family in self.wrapping:
             key = variable.family, self.from_the_end(*key)
         if key not in self.places:

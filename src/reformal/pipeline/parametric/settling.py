@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from time import monotonic
 
 from reformal.deadline import Deadline
@@ -13,6 +14,7 @@ from reformal.model.indexed.values import TooLarge, Undefined
 from reformal.pipeline.options import Options, as_path
 from reformal.pipeline.parametric.parameters import Choice, choose
 from reformal.pipeline.parametric.sources import Pairing, Source
+from reformal.prove.all_data.accepted import Gap, gaps
 from reformal.prove.instances.coverage import structure_of
 from reformal.prove.instances.instance import Instance, Refusal
 from reformal.read.indexed.parametric import load_parametric
@@ -46,7 +48,30 @@ class Settled:
     @property
     def obstacles(self) -> list[str]:
         """Why no proof is possible."""
-        return list(filter(None, (self.no_map, *(one.obstacle for one in self.sources))))
+        found = list(filter(None, (self.no_map, *(one.obstacle for one in self.sources))))
+        return found or list(dict.fromkeys(map(self._described, self.gaps)))
+
+    @cached_property
+    def gaps(self) -> list[Gap]:
+        """Where A accepts data that its inferred shapes and types do not stand for."""
+        a, b = (one.parametric for one in self.sources)
+        if not (self.a and self.a.schema.inferred and a.inference and self.parameter_map):
+            return []
+        theirs = b.inference.written if self.b and b.inference else self.b
+        written, integers, _ = a.inference
+        return gaps(written, integers, theirs, self.parameter_map, self.sources[0].deadline)
+
+    def is_of_type(self, gap: Gap) -> bool:
+        parameters = self.sources[0].schema.parameters
+        return any((one.name, len(one.shape)) == gap[:2] for one in parameters)
+
+    def _described(self, gap: Gap) -> str:
+        if self.is_of_type(gap):
+            return f"A may accept a fraction in `{gap.name}`; annotate it as int or float"
+        return (
+            f"`{gap.name}` is read to its end in {gap.side.upper()}, and A may accept more entries"
+            " than its shape has; assert the length in A"
+        )
 
     @property
     def pairing(self) -> Pairing:
@@ -78,16 +103,24 @@ def settle(a: object, b: object, options: Options, deadline: Deadline) -> Settle
     """The same input always gives the same parameter map. Nothing is solved."""
     start = monotonic()
     python = None if options.python is None else as_path(options.python, "the interpreter")
-    ours = load_parametric(a, deadline, data=options.data, python=python)
-    theirs = load_parametric(b, deadline, data=options.data, python=python, like=ours)
-    if ours.formulation is None and ours.schema.inferred and theirs.formulation is not None:
-        # Code that cannot be translated says little about the shapes of its data.
-        ours = load_parametric(a, deadline, data=options.data, python=python, like=theirs)
-    sources = Source("a", ours, deadline), Source("b", theirs, deadline)
-    choice = choose(*sources, options, deadline)
-    if isinstance(choice, str):
-        return Settled(sources, None, start, f"{choice}; give B's data with --parameter-map")
-    settled = Settled(sources, choice, start)
+    wide: set[tuple[str, int]] = set()
+    load = partial(load_parametric, deadline=deadline, data=options.data, python=python, wide=wide)
+    while True:
+        ours = load(a)
+        theirs = load(b, like=ours)
+        if ours.formulation is None and ours.schema.inferred and theirs.formulation is not None:
+            # Code that cannot be translated says little about the shapes of its data.
+            ours = load(a, like=theirs)
+        sources = Source("a", ours, deadline), Source("b", theirs, deadline)
+        choice = choose(*sources, options, deadline)
+        if isinstance(choice, str):
+            return Settled(sources, None, start, f"{choice}; give B's data with --parameter-map")
+        settled = Settled(sources, choice, start)
+        # A tail that only B reads stays a gap: it stops a proof, but is too idle to refute with.
+        narrow = {x[:2] for x in settled.gaps if x.side == "a" or settled.is_of_type(x)}
+        if narrow <= wide:
+            break
+        wide |= narrow
     if settled.a or settled.b:
         _cross_check_samples(settled, deadline)
     return settled

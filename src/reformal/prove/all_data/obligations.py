@@ -19,14 +19,10 @@ from reformal.model.indexed.data import size_parameters
 from reformal.model.indexed.expressions import (
     Apply,
     Constant,
-    Entry,
     Expression,
-    For,
     Name,
-    Variable,
     apply,
     free_names,
-    walk,
 )
 from reformal.model.indexed.form import (
     Assumption,
@@ -40,7 +36,7 @@ from reformal.model.indexed.form import (
 )
 from reformal.model.indexed.values import NUMBERS, exact
 from reformal.model.system import ZERO
-from reformal.prove.all_data.slices import Needs, part_of
+from reformal.prove.all_data.slices import Needs, part_of, positions
 
 # A `Family` stands for its bounds and kind, and a `Definition` for B's code not raising there.
 Target = Assumption | Definition | Family | RowFamily | Link | Goal
@@ -171,13 +167,7 @@ class Slicer:
 
     def _cases(self, node: object) -> frozenset[str]:
         """The parameters that sizes, loops and indices depend on."""
-        shaping: list[object] = []
-        for one in walk(node):
-            if isinstance(one, For):
-                shaping.append(one.domain)
-            elif isinstance(one, Variable | Entry):
-                shaping.append(one.index)
-        names = self.needs(tuple(shaping)) | (self.needs(node) & self.sizes)
+        names = self.needs(positions(node)) | (self.needs(node) & self.sizes)
         return frozenset(names & self.parameters)
 
     def _cut(

@@ -137,7 +137,7 @@ class Path:
         near = joined("and", [compared("<=", -_FAR, number), compared("<=", number, _FAR)])
         if first and self.may(negation(near)):
             atoms = [self.algebra.atoms[one] for one in sorted(self._sources(number))]
-            names = [one.parts[0].name for one in atoms if one.whole and not one.parts[0].side]
+            names = [one.parts[0].name for one in atoms if not one.parts[0].side]
             if self.limits.restrict(names):
                 raise Restricted
             raise TooLarge("a range or an index depends on data that no size limits")
@@ -149,14 +149,15 @@ class Path:
             raise Outside
         return Step(exact(values[name]))
 
-    def _sources(self, number: Polynomial) -> set[int]:
-        """The symbols whose size the number's depends on."""
+    def _sources(self, number: Polynomial, rounded: bool = False) -> set[int]:
+        """The symbols whose size the number's depends on, but for quantities that it rounds."""
         found = set()
         for place in number.atoms():
             atom = self.algebra.atoms[place]
-            if atom.kind == "symbol":
+            if atom.kind == "symbol" and (atom.whole or not rounded):
                 found.add(place)
-            found.update(*(self._sources(one) for one in atom.parts if isinstance(one, Polynomial)))
+            inner = (one for one in atom.parts if isinstance(one, Polynomial))
+            found.update(*(self._sources(one, rounded or atom.kind != "choice") for one in inner))
         return found
 
     def assume(self, truth: Truth) -> None:

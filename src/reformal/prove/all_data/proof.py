@@ -11,12 +11,14 @@ from reformal.maps.families.find import candidates
 from reformal.maps.families.pair import SIDES, Pair
 from reformal.maps.families.request import Request
 from reformal.maps.families.types import FamilyMap
+from reformal.model.indexed.data import size_parameters
 from reformal.model.indexed.form import Change, Data, Family
 from reformal.model.indexed.values import TooLarge
 from reformal.prove.all_data.discharge import Discharger, Failed, brief
 from reformal.prove.all_data.obligations import Slicer, Target, targets, whole
 from reformal.prove.all_data.restate import restated
 from reformal.prove.all_data.sizes import DEFAULT_SIZE, Limits, Span
+from reformal.prove.all_data.slices import Needs, beyond_numbers, positions
 from reformal.prove.all_data.survey import Part, Survey, survey
 from reformal.prove.relaxation import Stuck
 
@@ -105,6 +107,8 @@ class _Attempt:
             while True:
                 limits = Limits(schema, default, raised)
                 had_data = self._discharge_all(limits)
+                if idle := sorted(limits.spans.keys() - self._shaping()):
+                    return Open(f"the map holds only for small values of {idle[0]}")
                 seen = survey(self.pair, limits, self.deadline, max_size is None)
                 if all(most <= limits.most(name) for name, most in seen.raised.items()):
                     self.final, seen = True, seen._replace(valid=seen.valid and had_data)
@@ -116,6 +120,14 @@ class _Attempt:
             return Open(f"the models cannot be unrolled on symbolic data: {error}")
         except Stuck:
             return Open("Z3 could not decide a question about the data")
+
+    def _shaping(self) -> set[str]:
+        """The parameters that the models may need limits for. A map must bring no others."""
+        models = self.pair.a, self.pair.b
+        needs = Needs(self.pair.b.schema)
+        return size_parameters(self.pair.a.schema) | needs(
+            positions(models) + beyond_numbers(models)
+        )
 
     def _discharge_all(self, limits: Limits) -> bool:
         """First with only the rows that add no cases, and what that leaves with all of them.

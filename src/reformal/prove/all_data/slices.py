@@ -4,8 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from reformal.model.indexed.expressions import free_names
+from reformal.model.indexed.expressions import (
+    Apply,
+    Entry,
+    For,
+    Procedure,
+    Variable,
+    free_names,
+    walk,
+)
 from reformal.model.indexed.form import Schema
+
+_OF_NUMBERS = {"+", "-", "*", "/", "//", "%", "neg", "abs", "floor", "ceil", "min", "max", "if"}
+_OF_NUMBERS |= {"<", "<=", "==", "!=", ">=", ">", "and", "or", "not", "truth", "int", "round"}
 
 
 class Needs:
@@ -20,6 +31,22 @@ class Needs:
 
     def __call__(self, node: object) -> set[str]:
         return set().union(*(self._of.get(name, ()) for name in free_names(node)))
+
+
+def positions(node: object) -> tuple[object, ...]:
+    """The domains of its loops, and its subscripts."""
+    loops = (one.domain for one in walk(node) if isinstance(one, For))
+    return (*loops, *(one.index for one in walk(node) if isinstance(one, Variable | Entry)))
+
+
+def beyond_numbers(node: object) -> tuple[object, ...]:
+    """Its parts that do more than arithmetic, and so may take a number as a position."""
+    return tuple(
+        one
+        for one in walk(node)
+        if isinstance(one, Procedure)
+        or (isinstance(one, Apply) and one.operator not in _OF_NUMBERS)
+    )
 
 
 def part_of(schema: Schema, names: Collection[str]) -> Schema:

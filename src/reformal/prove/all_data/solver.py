@@ -52,6 +52,15 @@ class Solver(Session):
         self.solver.pop()
         return values
 
+    def shows(self, truth: str) -> bool:
+        """Whether a quick effort shows that this follows from the assertions."""
+        self.deadline.check()
+        self.solver.push()
+        self.solver.from_string(f"(assert (not {truth}))")
+        answer = str(self.solver.check())
+        self.solver.pop()
+        return answer == "unsat"
+
     def solution(self, wanted: Iterable[str]) -> Values | None:
         self.solver.set(rlimit=0)
         return self._values(wanted) if self.satisfiable() else None

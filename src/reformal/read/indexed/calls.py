@@ -6,6 +6,7 @@ import ast
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import cast
 
 from reformal.model.indexed.expressions import (
@@ -88,6 +89,9 @@ class Calls(Terms):
     @abstractmethod
     def call_function(self, function: Function, node: ast.Call) -> Thing: ...
 
+    @abstractmethod
+    def assume(self, condition: Expression, node: ast.stmt) -> None: ...
+
     def call(self, node: ast.Call) -> Thing:
         if isinstance(node.func, ast.Attribute):
             owner = self.thing(node.func.value)
@@ -163,6 +167,11 @@ class Calls(Terms):
                 return self._of_views(name, [things])
             return apply(name, self.data(node.args[0]), *start)
         if name == "zip" and [one.arg for one in node.keywords] == ["strict"]:
+            if (strict := self.condition(node.keywords[0].value)) != Constant(False):
+                if strict != Constant(True) or self.locals is not None:
+                    return None
+                for lengths in pairwise(self._length(self.thing(one)) for one in node.args):
+                    self.assume(apply("==", *lengths), ast.copy_location(ast.Expr(node), node))
             return self._library(path, ast.Call(node.func, node.args, []))
         if name == "itertools.product":
             repeat = arguments_of(ast.Call(node.func, [], node.keywords), "repeat").get("repeat")

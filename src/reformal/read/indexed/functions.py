@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
@@ -28,7 +28,7 @@ from reformal.model.indexed.form import Axis, Definition, Formulation, Parameter
 from reformal.model.indexed.text import show
 from reformal.read.indexed import effects, switches
 from reformal.read.indexed.iterators import unlike_a_list
-from reformal.read.indexed.shapes import Reach, Shapes, values_at
+from reformal.read.indexed.shapes import Shapes, values_at
 from reformal.read.indexed.things import DATA, Special, Thing, Untranslatable
 from reformal.read.indexed.translate import Translator, Untranslated
 from reformal.read.indexed.usage import Level, Usage
@@ -42,11 +42,20 @@ _KINDS: dict[str, ParameterKind] = {"int": "integer", "bool": "binary", "str": "
 _LISTS, _TABLES = ("list", "sequence", "tuple", "iterable"), ("dict", "mapping")
 
 
+class Inference(NamedTuple):
+    """What it takes to tell whether the inferred shapes and types leave data out."""
+
+    written: Formulation  # with each `len` and each loop over a list as the code has it
+    integers: frozenset[str]  # the parameters that no annotation makes so
+    kept: frozenset[str]  # the arguments that are read for one value only
+
+
 class Translation(NamedTuple):
     formulation: Formulation  # only its schema counts, if there is something untranslated
     untranslated: Untranslated | None
     notes: list[str]
     fixed: dict[str, Any]  # arguments that the data gives, and that are not numbers
+    inference: Inference
 
 
 class _Gleaner(Translator):
@@ -123,7 +132,8 @@ class FunctionReader:
         self.notes: list[str] = []
         self.fixed: dict[str, Any] = {}
         self.hints: Mapping[str, Any] = {}  # like sample data, but less certain
-        self.other = self.reach = Reach()  # the other model's, and this one's
+        self.kept_by_other: Collection[str] = ()
+        self.wide: Collection[tuple[str, int]] = ()  # as for `Shapes`
         self.keyed = {} if data_file else paired(module, function)
         self.widths: dict[str, int] = {}  # of the arguments that are lists of tuples
         self.doubt: str | None = None
@@ -140,6 +150,10 @@ class FunctionReader:
         parameters, doubt = (declared, None) if declared is not None else self._inferred(sample)
         translator = self._run(Translator(parameters, self.deadline, self.folder))
         formulation = rewritten(translator.formulation(source), self._nested)
+        whole = {one.name for one in parameters if one.kind == "integer"}
+        plain = {name for name, one in self.stated.items() if one.kind == "continuous"}
+        kept = self.arguments.keys() - self.stated.keys()
+        inference = Inference(formulation, frozenset(whole & plain), frozenset(kept))
         schema = replace(formulation.schema, parameters=(), inferred=declared is None)
         formulation = by_position(replace(formulation, schema=schema), parameters, translator.taken)
         formulation = _with_parameters(formulation, tuple(parameters))
@@ -163,16 +177,11 @@ class FunctionReader:
             stated = [one for one in formulation.schema.parameters if not one.implied]
             listed = "; ".join(show(one).removeprefix("given ") for one in stated)
             self.notes.append(f"the data of {source} was inferred from its code: {listed}")
-        return Translation(formulation, untranslated, self.notes, self.fixed)
+        return Translation(formulation, untranslated, self.notes, self.fixed, inference)
 
     def _pair_doubt(self, parameters: Sequence[Parameter]) -> str | None:
-        if name := self.reach.beyond(self.other):
-            return (
-                f"`{name}` is read to its end, but the other model also takes data with more"
-                " entries than it reads; assert the length there"
-            )
         for one in parameters:
-            if one.default and one.name in self.other.fixed:
+            if one.default and one.name in self.kept_by_other:
                 return f"the other model is read for only one value of the argument `{one.name}`"
             listed = len(one.shape) == 2 and not any(axis.keys for axis in one.shape)
             bound = one.name in self.widths and one.name in self.arguments
@@ -302,14 +311,10 @@ class FunctionReader:
                     for part in values_at(value, level.depth)
                 )
             }
-            shapes = Shapes(
-                usage, self.stated, {**fitting, **sample}, gleaner.taken | gleaner.indices
-            )
+            taken = gleaner.taken | gleaner.indices
+            shapes = Shapes(usage, self.stated, {**fitting, **sample}, taken, self.wide)
             tables |= shapes.tables()
             parameters = shapes.parameters()
-        self.reach = shapes.reach()._replace(
-            fixed=frozenset(self.arguments.keys() - self.stated.keys())
-        )
         return parameters, shapes.doubt
 
     def _nested(self, node: Any) -> Any:

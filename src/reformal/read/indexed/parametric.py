@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import ast
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
 
@@ -20,8 +20,7 @@ from reformal.read import live
 from reformal.read.indexed import effects, pyomo
 from reformal.read.indexed.declared import declared_parameters
 from reformal.read.indexed.documents import read_object
-from reformal.read.indexed.functions import FunctionReader
-from reformal.read.indexed.shapes import Reach
+from reformal.read.indexed.functions import FunctionReader, Inference
 from reformal.read.indexed.translate import Untranslated, parsed
 from reformal.read.scripts.batch import Failure, build_each
 from reformal.read.scripts.program import PARAMETERS, Program, is_generated, locate, names_script
@@ -46,7 +45,7 @@ class Parametric:
     sample: Data | None
     notes: Sequence[str]
     builder: Builder
-    reach: Reach = field(default_factory=Reach)
+    inference: Inference | None = None  # for a function
 
     def build(
         self, instances: Sequence[Data], deadline: Deadline | None = None
@@ -63,8 +62,12 @@ def load_parametric(
     data: Any = None,
     python: str | None = None,
     like: Parametric | None = None,
+    wide: Collection[tuple[str, int]] = (),
 ) -> Parametric:
-    """`like` is the other model, whose shapes guide those of arguments of the same name."""
+    """`like` is the other model, whose shapes guide those of arguments of the same name.
+
+    `wide` has arguments, each with the depth at which no size or type is to be inferred.
+    """
     deadline = deadline or Deadline()
     values = read_data(data, deadline) or {}
     if _depth(values) > DEEPEST_DATA:
@@ -90,7 +93,7 @@ def load_parametric(
             return _of_pyomo(read, values)
     if function is None or not takes_data:
         raise InputError(_NEEDS_DATA, path)
-    return _of_function(program, module, function, values, python, like, deadline)
+    return _of_function(program, module, function, values, python, like, wide, deadline)
 
 
 def _depth(value: Any) -> int:
@@ -159,6 +162,7 @@ def _of_function(
     values: dict[str, Any],
     python: str | None,
     like: Parametric | None,
+    wide: Collection[tuple[str, int]],
     deadline: Deadline,
 ) -> Parametric:
     generated, folder = is_generated(program), os.path.dirname(program.path)
@@ -172,8 +176,9 @@ def _of_function(
     label = program.label if generated else f"{program.label}:{function.name}"
     reader = FunctionReader(module, function, generated, folder, deadline)
     reader.hints = {} if declared else _hints(like)
-    reader.other = like.reach if like else Reach()
-    formulation, untranslated, notes, fixed = reader.translate(
+    reader.kept_by_other = like.inference.kept if like and like.inference else ()
+    reader.wide = wide
+    formulation, untranslated, notes, fixed, inference = reader.translate(
         program.label, declared, values | own
     )
     if program.turn:
@@ -199,5 +204,5 @@ def _of_function(
         sample,
         [*program.notes, *notes],
         build,
-        reader.reach,
+        inference,
     )

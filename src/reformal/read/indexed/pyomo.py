@@ -46,7 +46,8 @@ from reformal.read.scripts.child.job import unframed
 from reformal.read.scripts.program import Program
 from reformal.read.scripts.running import UNREADABLE, run
 
-_OPERANDS = {"*": 2, "/": 2, "**": 2, "neg": 1, "abs": 1, "floor": 1, "ceil": 1}
+_OPERANDS = dict.fromkeys(("*", "/", "**", "min", "max"), 2)
+_OPERANDS |= dict.fromkeys(("neg", "abs", "floor", "ceil"), 1)
 _ATTRIBUTES: tuple[Literal["kind", "lower", "upper"], ...] = ("kind", "lower", "upper")
 _OWN_SIZE = "a Pyomo model keeps its own size; only its mutable parameters vary"
 Built = list[Model | Failure]

@@ -1,16 +1,16 @@
 """Infer the shapes and types of a function's arguments from their uses and from sample data.
 
 A list takes the size that its subscripts run up to. Where that is in doubt it has a length of its
-own, which is an implied parameter, so that no data is left out. So has a list that is also read to
-its end, unless an assumption fixes its size.
+own, which is an implied parameter. So has a list that is also read to its end, unless an assumption
+fixes its size. These are guesses: `wide` has the levels at which one proved too narrow.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from reformal.model.indexed.evaluate import evaluate
 from reformal.model.indexed.expressions import (
@@ -38,26 +38,6 @@ def values_at(value: Any, depth: int) -> list[Any]:
     return [one for part in parts for one in values_at(part, depth - 1)]
 
 
-class Reach(NamedTuple):
-    """Where a function takes more data than its shapes show, and where it would notice more."""
-
-    names: frozenset[str] = frozenset()
-    loose: frozenset[Level] = frozenset()  # may have more entries, which are not read
-    entire: frozenset[Level] = frozenset()  # read to their end
-    even: frozenset[Level] = frozenset()  # rows that may be longer than the first
-    ragged: frozenset[Level] = frozenset()  # rows that are each read to their end
-    fixed: frozenset[str] = frozenset()  # arguments that are kept at one value
-
-    def beyond(self, other: Reach) -> str | None:
-        """An argument of which this function may read more than the other's shapes hold."""
-        for read, spare in (self.entire, other.loose), (self.ragged, other.even):
-            renamed = any(one.name not in self.names for one in spare)
-            for level in sorted(read):
-                if level in spare or (renamed and level.name not in other.names):
-                    return level.name
-        return None
-
-
 class Shapes:
     """`doubt` says why the parameters do not describe all the data that the code takes."""
 
@@ -67,13 +47,13 @@ class Shapes:
         stated: Mapping[str, Parameter],
         sample: Mapping[str, Any],
         taken: set[str],
+        wide: Collection[tuple[str, int]],
     ) -> None:
+        self.wide = wide
         self.usage, self.stated, self.sample, self.taken = usage, stated, sample, set(taken)
         self.doubt: str | None = None
         self.implied: dict[str, Parameter] = {}
         self.axes: dict[Level, Axis] = {}
-        self.loose: set[Level] = set()
-        self.even: set[Level] = set()
         self.pending: list[Level] = []
         self.among: dict[str, Expression] = {}
         self.labels = {
@@ -135,16 +115,12 @@ class Shapes:
         ]
         return in_order([*self.implied.values(), *found])
 
-    def reach(self) -> Reach:
-        loose = (one for level in self.loose for one in self.usage.as_long_as(level))
-        entire = frozenset(self.usage.entire & self.axes.keys())
-        ragged = frozenset(one for one in entire if self.usage.axes.get(one, AxisUse()).ragged)
-        return Reach(frozenset(self.stated), frozenset(loose), entire, frozenset(self.even), ragged)
-
     def _kind(self, name: str) -> ParameterKind:
         level = Level(name, self.rank(name))
         if level in self.labels:
             return "label"
+        if level in self.wide:
+            return self.stated[name].kind
         indexed = [axis for axis, use in self.usage.axes.items() if level in use.keys]
         whole = bool(indexed) or level in self.usage.whole
         forced = level in self.usage.whole or self.stated[name].kind != "continuous"
@@ -221,7 +197,6 @@ class Shapes:
             listed = isinstance(source, Key) or (source in self.labels and source.depth == 1)
             keys = self._keys_of(source) if listed and self._usable(owner, level) else None
             if keys and self._fits(level, keys):
-                self._may_have_more_keys(level)
                 return self.axis(owner).size, keys
         if use.constants and not use.keys:
             fixed = dict.fromkeys(
@@ -230,7 +205,6 @@ class Shapes:
                     *use.constants,
                 ]
             )
-            self._may_have_more_keys(level)
             return Constant(len(fixed)), apply("list", *map(Constant, fixed))
         if level.depth or use.sizes:
             self.doubt = f"the keys of `{level.name}` cannot be told from the code"
@@ -238,11 +212,6 @@ class Shapes:
         size = self._imply(f"len_{level.name}", "integer", (), apply("len", first))
         shape = (Axis(self._index(0), size),)
         return size, self._imply(f"keys_{level.name}", "label", shape, apply(".keys", first))
-
-    def _may_have_more_keys(self, level: Level) -> None:
-        self.loose.add(level)
-        if level in self.usage.entire:
-            self.doubt = self.doubt or f"`{level.name}` is read whole, and may have further keys"
 
     def _first(self, level: Level) -> Expression:
         found: Expression = Name(level.name)
@@ -262,9 +231,8 @@ class Shapes:
     def _own(self, level: Level, use: AxisUse) -> Expression:
         name = f"len_{level.name}" + (f"_{level.depth}" if level.depth else "")
         uneven = len(set(map(len, filter(_is_sized, self.seen(level))))) > 1
-        if level.depth == 1 and (
-            uneven or (use.ragged and (not use.sizes or level in self.usage.entire))
-        ):
+        entire = use.ragged and (not use.sizes or level in self.usage.entire)
+        if level.depth == 1 and (uneven or entire or level in self.wide):
             above = self.axis(Level(level.name, 0))
             index, table = Name(above.index), Name(level.name)
             length = apply("len", Entry(table, index))
@@ -280,8 +248,6 @@ class Shapes:
                 else Fold("list", loop, length)
             )
             return Entry(self._imply(name, "integer", (above,), lengths), index)
-        if level.depth:
-            self.even.add(level)
         first = self._first(level)
         length = apply("len", first)
         for depth in reversed(range(level.depth)):
@@ -290,29 +256,16 @@ class Shapes:
         return self._imply(name, "integer", (), length)
 
     def _tied(self, level: Level, use: AxisUse) -> Expression | None:
+        if level in self.wide:
+            return None
         if use.width:
             return Constant(use.width)
         for other in sorted(use.equals, key=lambda one: isinstance(one, Part)):
             if (size := self._expressed(other, (), level)) and self._fits(level, size):
                 return size
-        if self.usage.is_entire(level):
-            return None
-        size = self._read_up_to(level, use)
-        pinned = any(
-            not isinstance(other, Part)
-            for one in self.usage.as_long_as(level)
-            for other in self.usage.axes.get(one, AxisUse()).equals
-        )
-        if (size or use.zipped) and not pinned:
-            linked = self.usage.as_long_as(level)
-            if size or any(one.level not in linked for one in use.zipped):
-                self.loose.add(level)
-        return size
+        return None if level in self.usage.entire else self._read_up_to(level, use)
 
     def _read_up_to(self, level: Level, use: AxisUse) -> Expression | None:
-        for other in (one for one in use.zipped if not self.usage.is_entire(one.level)):
-            if (size := self._expressed(other, (), level)) and self._fits(level, size):
-                return size
         offsets: dict[Expression, set[int]] = {}
         for position, index in use.sizes:
             own = isinstance(position.size, Part) and position.size.level == level
@@ -348,6 +301,8 @@ class Shapes:
         }
         names = free_names(size) - above.keys()
         if not names <= self.stated.keys() or any(one.name in names for one in self.pending):
+            return None
+        if any((name, self.rank(name)) in self.wide for name in names):
             return None
         for name in names:
             for depth in range(self.rank(name)):

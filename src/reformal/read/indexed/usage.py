@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, fields, is_dataclass, replace
+from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any, NamedTuple
 
 from reformal.model.indexed.expressions import (
@@ -52,7 +52,6 @@ class Position:
 
     size: Expression | Part
     offset: int = 0
-    least: int | None = field(default=None, compare=False)  # where it is known
 
 
 @dataclass(frozen=True)
@@ -83,7 +82,6 @@ class AxisUse:
     keys: list[Level | Key] = field(default_factory=list)  # whose values are its subscripts
     constants: list[Any] = field(default_factory=list)
     equals: list[Expression | Part] = field(default_factory=list)  # by `assert`
-    zipped: list[Part] = field(default_factory=list)
     measured: bool = False  # `len` is taken
     ragged: bool = False  # it is measured or looped over for each entry of the axis above
     partial: bool = False  # the code asks whether a key is there
@@ -143,17 +141,6 @@ class Usage:
             node = substituted(node, known)
         return node
 
-    def as_long_as(self, level: Level) -> list[Level]:
-        """This axis, and those that assumptions give the same length."""
-        found = [level]
-        for one in found:
-            others = self.axes.get(one, AxisUse()).equals
-            found += {o.level for o in others if isinstance(o, Part)} - set(found)
-        return found
-
-    def is_entire(self, level: Level) -> bool:
-        return not self.entire.isdisjoint(self.as_long_as(level))
-
     def visit(self, node: Any, scope: dict[str, Any]) -> Any:
         """Note the uses in any node, and give what is known of its value."""
         if hasattr(node, "clauses"):
@@ -208,7 +195,6 @@ class Usage:
                 self._bind(clause.target, self._member(self.visit(clause.domain, scope)), scope)
             else:
                 self.visit(clause.condition, scope)
-                scope = _guarded(clause.condition, scope)
         return scope
 
     def _bind(self, target: Target, value: Any, scope: dict[str, Any]) -> None:
@@ -222,12 +208,11 @@ class Usage:
         for place, name in enumerate(target):
             self._bind(name, value[place] if fits else None, scope)
 
-    def _member(self, collection: Any, entire: bool = True) -> Any:
+    def _member(self, collection: Any) -> Any:
         if not isinstance(collection, Part):
             return collection.member if isinstance(collection, Members) else None
         self._touch(collection)
-        if entire:
-            self.entire.add(collection.level)
+        self.entire.add(collection.level)
         if collection.level in self.tables:
             return Key(collection.level)
         return Part(collection.level.inner, (*collection.index, None))
@@ -257,8 +242,6 @@ class Usage:
         use = self.axes[base.level]
         if isinstance(value, Position):
             use.sizes.append((value, base.index))
-            if value.least is not None and value.least < 0:
-                self.entire.add(base.level)
         elif isinstance(value, Constant):
             use.constants.append(value.value)
             if isinstance(value.value, int) and value.value < 0:
@@ -267,17 +250,13 @@ class Usage:
             use.keys.append(value.level if isinstance(value, Part) else value)
         else:
             self._mark(value, self.whole)
-            if isinstance(index, Apply) and index.operator == "neg":
-                self.entire.add(base.level)
         return Part(base.level.inner, (*base.index, index))
 
     def _applied(self, node: Apply, scope: dict[str, Any]) -> Any:
         sign = node.operator
-        inner = _guarded(node.operands[0], scope) if sign in ("if", "and") else scope
-        values = [self.visit(one, inner) for one in node.operands]
+        values = [self.visit(one, scope) for one in node.operands]
         first = values[0] if values else None
-        if sign != "zip":
-            self.entire.update(one.level for one in values if isinstance(one, Part))
+        self.entire.update(one.level for one in values if isinstance(one, Part))
         if sign in _NUMERIC or sign == "augmented":
             self._mark(Mixed(tuple(values)), self.numeric)
         if sign in ("range", "slice"):
@@ -289,13 +268,9 @@ class Usage:
                 offset = 0
                 if isinstance(stop, Apply) and (shift := _shift(stop)) is not None:
                     stop, offset = stop.operands[0], shift
-                least = getattr(node.operands[0], "value", None)
-                least = least if isinstance(least, int) else None
-                return Members(Position(self._size(stop, scope), offset, least))
-            case "+" | "-", [Position(size, offset, least), _] if (
-                shift := _shift(node)
-            ) is not None:
-                return Position(size, offset + shift, None if least is None else least + shift)
+                return Members(Position(self._size(stop, scope), offset))
+            case "+" | "-", [Position(size, offset), _] if (shift := _shift(node)) is not None:
+                return Position(size, offset + shift)
             case "%", [_, _]:
                 return Position(self._size(node.operands[1], scope))
             case "len", [Part() as part]:
@@ -305,13 +280,10 @@ class Usage:
                 return tuple(values)
             case "enumerate", _:
                 start = getattr(values[1], "value", 0) if values[1:] else 0
-                place = Position(first, start, start) if isinstance(first, Part) else None
+                place = Position(first, start) if isinstance(first, Part) else None
                 return Members((place, self._member(first)))
             case "zip" | "product", _:
-                parts = [one for one in values if isinstance(one, Part) and sign == "zip"]
-                for part in parts:
-                    self.axes[part.level].zipped += [one for one in parts if one != part]
-                return Members(tuple(self._member(one, len(parts) < len(values)) for one in values))
+                return Members(tuple(map(self._member, values)))
             case "combinations" | "permutations", [_, Constant(int() as count)] if count < 10:
                 return Members((self._member(first),) * count)
             case ".keys" | ".values" | ".items" | ".get", [Part(level), *rest]:
@@ -338,14 +310,6 @@ class Usage:
                 self.compared.append((members[0], None))
             return Members(members[0])
         return Mixed(tuple(values[sign == "if" :])) if sign in (*_PASSING, "if") else None
-
-
-def _guarded(condition: Expression, scope: dict[str, Any]) -> dict[str, Any]:
-    """Under a condition on a position, as in `a[t - 1] if t else 0`, its least value is unknown."""
-    found = {name: scope.get(name) for name in free_names(condition)}
-    return scope | {
-        name: replace(one, least=None) for name, one in found.items() if isinstance(one, Position)
-    }
 
 
 def _shift(node: Apply) -> int | None:
