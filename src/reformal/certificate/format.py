@@ -6,7 +6,9 @@ import hashlib
 import json
 import math
 import re
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, get_type_hints
 
 import numpy as np
 from gmpy2 import mpq
@@ -14,12 +16,12 @@ from gmpy2 import mpq
 from reformal.certificate import Rejected, require
 from reformal.certificate.checker import Certificate, Infeasible, Mapped, Proof, Unbounded
 from reformal.certificate.compare import Alignment
-from reformal.certificate.implication import Leaf, Split
+from reformal.certificate.implication import Leaf, Split, Tree
 from reformal.certificate.obligations import Optima
 from reformal.certificate.pair import Phi
 from reformal.certificate.rewriter import Step
 from reformal.certificate.statement import Statement
-from reformal.certificate.steps import STEPS, Define, Implied, Rescale
+from reformal.certificate.steps import STEPS
 from reformal.model.arrays import Indices
 from reformal.model.model import Model
 from reformal.model.numbers import shortest_decimal
@@ -136,15 +138,20 @@ def _certificate(document: Any) -> Certificate:
 
 def _step(fields: Any) -> Step:
     kind = _STEPS[fields["step"]]
-    if kind is Define:
-        return Define(_terms(fields["terms"]), rational(fields["constant"]))
-    if kind is Implied:
-        return Implied(index(fields["row"]), [list(map(_node, tree)) for tree in fields["trees"]])
-    if kind is Rescale:
-        scale, shift = rational(fields["scale"]), rational(fields["shift"])
-        return Rescale(index(fields["variable"]), scale, shift)
-    step: Step = kind(*(index(fields[name]) for name in kind._fields))
+    step: Step = kind(*(read(fields[name]) for name, read in _field_readers(kind).items()))
     return step
+
+
+@cache
+def _field_readers(step: type) -> dict[str, Callable[[Any], Any]]:
+    """A step's annotations say how to read it, so a new step needs nothing here."""
+    readers: dict[object, Callable[[Any], Any]] = {
+        int: index,
+        mpq: rational,
+        Terms: _terms,
+        Sequence[Tree]: lambda trees: [list(map(_node, tree)) for tree in trees],
+    }
+    return {name: readers[hint] for name, hint in get_type_hints(step).items()}
 
 
 def _proof(fields: Any) -> Proof:

@@ -11,7 +11,6 @@ from reformal.errors import InputError
 from reformal.pipeline import files, linear
 from reformal.pipeline.options import Options, Outputs, Question, as_path
 from reformal.pipeline.settled import Settled
-from reformal.read import read_text
 from reformal.result import Result
 
 _SECONDS_TO_OVERTURN = 10.0
@@ -84,10 +83,9 @@ def _settle(question: Question, options: Options, deadline: Deadline) -> Settled
 
 
 def recheck(
-    posed: Callable[[], Question], path: str, options: Options, deadline: Deadline
+    posed: Callable[[], Question], text: str, options: Options, deadline: Deadline
 ) -> Result:
     """Raises `Rejected` if the certificate does not prove the claim."""
-    text = read_text(path, deadline)
     question = posed()
     deadline.step = "checking the certificate"
     document = files.parsed(text)

@@ -24,7 +24,7 @@ from reformal.pipeline.options import (
 )
 from reformal.pipeline.posing import pose
 from reformal.pipeline.search import Search
-from reformal.read import load_model
+from reformal.read import load_model, read_text
 from reformal.result import Result
 
 _SECONDS_TO_DRAW = 20.0
@@ -168,17 +168,20 @@ def run_recheck(
         from reformal.pipeline.assisted.record import as_certified, credited
 
         path = as_path(certificate, "a certificate")
+        text = None if os.path.isdir(path) else read_text(path, deadline)
         try:
-            used = as_certified(a, b, path, options, deadline)
-            return credited(_recheck(a, b, path, used, deadline), used, options)
+            used = as_certified(a, b, path, text, options, deadline)
+            return credited(_recheck(a, b, path, text, used, deadline), used, options)
         except (Rejected, Forbidden) as rejection:
             return Result("rejected", options.claim, f"{path} proves nothing here: {rejection}")
 
     return guarded(options.claim, deadline, work)
 
 
-def _recheck(a: object, b: object, path: str, options: Options, deadline: Deadline) -> Result:
-    if os.path.isdir(path):
+def _recheck(
+    a: object, b: object, path: str, text: str | None, options: Options, deadline: Deadline
+) -> Result:
+    if text is None:
         from reformal.pipeline import lean
 
         return lean.recheck(a, b, path, options, deadline)
@@ -187,7 +190,7 @@ def _recheck(a: object, b: object, path: str, options: Options, deadline: Deadli
         from reformal.pipeline import parametric
 
         return parametric.recheck(a, b, path, options, deadline)
-    return instance.recheck(lambda: question_of(a, b, options, deadline), path, options, deadline)
+    return instance.recheck(lambda: question_of(a, b, options, deadline), text, options, deadline)
 
 
 def run_cuts(a: object, b: object, options: Options, deadline: Deadline) -> Cuts:

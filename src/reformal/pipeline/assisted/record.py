@@ -40,10 +40,11 @@ def store(certificate: str, proposal: Proposal) -> None:
         files.write(certificate, f"{text.rstrip()},\n{entry}\n}}\n")
 
 
-def _stored(certificate: str, deadline: Deadline) -> Proposal | None:
-    is_project = os.path.isdir(certificate)
-    path = os.path.join(certificate, _IN_A_PROJECT) if is_project else certificate
-    if not os.path.isfile(path) or _KEY not in (text := read_text(path, deadline)):
+def _stored(certificate: str, text: str | None, deadline: Deadline) -> Proposal | None:
+    is_project = text is None
+    if is_project and os.path.isfile(path := os.path.join(certificate, _IN_A_PROJECT)):
+        text = read_text(path, deadline)
+    if text is None or _KEY not in text:
         return None
     document = files.parsed(text)
     if not isinstance(document, dict) or not isinstance(found := document.get("proposed"), dict):
@@ -56,15 +57,18 @@ def _stored(certificate: str, deadline: Deadline) -> Proposal | None:
 
 
 def as_certified(
-    a: object, b: object, certificate: str, options: Options, deadline: Deadline
+    a: object, b: object, certificate: str, text: str | None, options: Options, deadline: Deadline
 ) -> Options:
-    """The options under which a certificate was made. Raises `Rejected` for a forbidden map."""
-    if (proposal := _stored(certificate, deadline)) is None:
+    """The options under which a certificate was made. A project's folder has no `text`.
+
+    Raises `Rejected` for a forbidden map.
+    """
+    if (proposal := _stored(certificate, text, deadline)) is None:
         return options
     from reformal.lean.project import CERTIFICATE
     from reformal.pipeline.assisted.rules import admitted
 
-    if os.path.isdir(certificate) and not Path(certificate, CERTIFICATE).is_file():
+    if text is None and not Path(certificate, CERTIFICATE).is_file():
         options = options._replace(scope="all-sizes")  # such a project needs no --scope
     try:
         return admitted(a, b, proposal, options, deadline)
