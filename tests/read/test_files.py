@@ -3,8 +3,9 @@ import gzip
 import pytest
 
 import reformal.read
+from reformal.deadline import Deadline
 from reformal.errors import InputError
-from reformal.read import read_model
+from reformal.read import read_model, read_text
 
 TEXT = "ROWS\n N cost\n L größe\nCOLUMNS\n x cost 2 größe 1\nENDATA\n"
 
@@ -48,7 +49,21 @@ def test_missing_file(tmp_path):
 
 
 def test_size_is_limited_after_unpacking(tmp_path, monkeypatch):
-    monkeypatch.setattr(reformal.read, "LARGEST_FILE", 1000)
+    monkeypatch.setattr(reformal.read, "LARGEST_MODEL", 1000)
     (tmp_path / "m.mps.gz").write_bytes(gzip.compress(b"\n" * 2000))
     with pytest.raises(InputError, match="larger than"):
         read_model(tmp_path / "m.mps.gz")
+
+
+@pytest.mark.parametrize(("name", "size"), [("m.lp", (4 << 30) + 1), ("m.json", (256 << 20) + 1)])
+def test_a_file_past_the_limit_is_refused_unread(name, size, tmp_path):
+    with open(path := tmp_path / name, "wb") as file:
+        file.truncate(size)
+    with pytest.raises(InputError, match=f"larger than {size >> 20:,} MiB"):
+        read_model(path) if name == "m.lp" else read_text(str(path), Deadline())
+
+
+def test_a_gzip_bomb_is_refused_early(tmp_path):
+    (tmp_path / "m.lp.gz").write_bytes(gzip.compress(b" " * (1 << 22)) * 100)
+    with pytest.raises(InputError, match="unpacks to more than 250 times"):
+        read_model(tmp_path / "m.lp.gz")

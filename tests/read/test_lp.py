@@ -261,6 +261,7 @@ def test_one_note_for_each_convention(text, note):
         ("@S1:: x:1 y:2|c:3 x <= 1|End", 6, "SOS member"),
         ("@SOS|s: S3:: x:1|End", 6, "S1::"),
         ("@Bounds|2 x <= 4|End", 6, "no coefficient"),
+        ("min|x + : y|End", 2, "expected +, - or Subject To"),
         ("@Bounds|x <= 4 y|End", 6, "own line"),
         ("@Bounds|x <= 4|x free|End", 7, "some solvers keep"),
         ("@Binary|y|Bounds|y <= 5|End", 8, "wider bound"),

@@ -16,6 +16,7 @@ from reformal.model.numbers import decimal_ratio
 
 _DEEPEST = 50
 _CALLS = (*FUNCTIONS, "sqrt", "min", "max")
+_OPENING = re.compile(r"\s*\(")
 _TOKEN = re.compile(
     r"""\s*(?:(?P<number>(?:[0-9]{1,400}\.?[0-9]{0,400}|\.[0-9]{1,400})(?:[eE][+-]?[0-9]{1,3})?(?![0-9.]))
     |(?P<name>(?P<stem>[^\W\d][\w.\#@$]*)(?:\[[^\[\]`]*\]|\([^()`]*\))*)
@@ -46,17 +47,17 @@ class Parser:
         self.tokens = [("end", "the end"), *list(self._tokens(text.rstrip()))[::-1]]
         expr = self._sum(0)
         if len(self.tokens) > 1:
-            raise BadExpression(f"{self.tokens[-1][1]!r} is not expected in {text!r}")
+            raise BadExpression(f"{self.tokens[-1][1]!r} is not expected in {text[:200]!r}")
         if not any(weight and part.variables for part, weight in terms(expr)[0].items()):
-            raise BadExpression(f"{text!r} names no variable")
+            raise BadExpression(f"{text[:200]!r} names no variable")
         return expr
 
     def _tokens(self, text: str) -> Iterator[tuple[str, str]]:
         place = 0
         while match := _TOKEN.match(text, place):
             kind, place = match.lastgroup or "", match.end()
-            after = text[match.end("stem") :][:20].lstrip() if kind == "name" else ""
-            if after[:1] == "(" and match["stem"] in _CALLS and self._index(match[kind]) is None:
+            called = match["stem"] in _CALLS and _OPENING.match(text, match.end("stem"))
+            if called and self._index(match[kind]) is None:
                 kind, place = "stem", match.end("stem")
             yield kind, "^" if match[kind] == "**" and kind == "sign" else match[kind]
 
@@ -113,7 +114,7 @@ class Parser:
         if (index := self._index(name)) is None:
             close = difflib.get_close_matches(name[:100], self.names[:5000], 1)
             hint = f"; did you mean {close[0]!r}?" if close else ""
-            raise BadExpression(f"{self.source} has no variable {name!r}{hint}")
+            raise BadExpression(f"{self.source} has no variable {name[:200]!r}{hint}")
         return variable(self.first + index)
 
     def _index(self, name: str) -> int | None:

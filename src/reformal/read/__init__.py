@@ -16,8 +16,9 @@ from reformal.model.model import Model
 from reformal.read.lp import read_lp
 from reformal.read.mps import read_mps
 
-LARGEST_FILE = 4 << 30
+LARGEST_MODEL, LARGEST_TEXT = 4 << 30, 256 << 20
 _CHUNK = 1 << 26
+_MOST_COMPRESSED = 250  # models shrink up to some 30 times, and a bomb a thousand
 _READERS = {".lp": read_lp, ".mps": read_mps}
 _SCRIPT = re.compile(r"\.(py|md)(:[^/\\]+)?$", re.IGNORECASE)
 
@@ -64,12 +65,12 @@ def read_model(path: str | os.PathLike[str], deadline: Deadline | None = None) -
     reader = _reader_for(source)
     if reader is None:
         raise InputError("a model's name must end in .lp, .mps, .lp.gz or .mps.gz", source)
-    return reader(read_text(source, deadline), source, deadline)
+    return reader(read_text(source, deadline, LARGEST_MODEL), source, deadline)
 
 
-def read_text(source: str, deadline: Deadline) -> str:
+def read_text(source: str, deadline: Deadline, largest: int = LARGEST_TEXT) -> str:
     """The text of a UTF-8 file, with every line ending as a newline."""
-    data = _read_bytes(source, deadline).removeprefix(codecs.BOM_UTF8)
+    data = _read_bytes(source, deadline, largest).removeprefix(codecs.BOM_UTF8)
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     deadline.check()
@@ -80,20 +81,24 @@ def read_text(source: str, deadline: Deadline) -> str:
         raise InputError(cause, source, data.count(b"\n", 0, error.start) + 1) from error
 
 
-def _read_bytes(source: str, deadline: Deadline) -> bytes:
-    chunks = []
-    total = 0
+def _read_bytes(source: str, deadline: Deadline, largest: int) -> bytes:
+    chunks: list[bytes] = []
+    total, packed = 0, source.lower().endswith(".gz")
     try:
-        with gzip.open(source) if source.lower().endswith(".gz") else open(source, "rb", 0) as file:
+        with gzip.open(source) if packed else open(source, "rb", 0) as file:
+            stored = os.fstat(file.fileno()).st_size
             # Most files then come in one piece, which need not be copied.
-            size = min(max(os.fstat(file.fileno()).st_size, 1 << 16), _CHUNK)
-            while chunk := file.read(size):
+            size = min(max(stored, 1 << 16), _CHUNK)
+            while max(total, stored) <= largest and (chunk := file.read(size)):
                 chunks.append(chunk)
                 total += len(chunk)
                 deadline.check()
-                if total > LARGEST_FILE:
-                    raise InputError(f"the file is larger than {LARGEST_FILE >> 30} GiB", source)
+                if packed and stored and total > max(_CHUNK, _MOST_COMPRESSED * stored):
+                    cause = f"it unpacks to more than {_MOST_COMPRESSED} times its size"
+                    raise InputError(f"{cause}; if it is a model, unpack it first", source)
     except (OSError, EOFError, ValueError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or str(error)
         raise InputError(f"cannot read the file: {cause}", source) from error
+    if max(total, stored) > largest:
+        raise InputError(f"the file is larger than {largest >> 20:,} MiB", source)
     return b"".join(chunks)

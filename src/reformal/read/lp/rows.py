@@ -29,9 +29,11 @@ _UNCLEAR_END = "cannot tell where this row ends; name each row, or give each its
 def read_objective(draft: Draft, *, maximize: bool) -> None:
     lexer = draft.lexer
     token = next(lexer.tokens)
-    draft.maximize, draft.objective_line = maximize, draft.objective_line or lexer.line
-    if token[0] is LABEL or token[0] is TIGHT_LABEL:
-        token = next(lexer.tokens)
+    draft.maximize = maximize
+    if not draft.objective_line:  # else its start was read in bulk
+        draft.objective_line = lexer.line
+        if token[0] is LABEL or token[0] is TIGHT_LABEL:
+            token = next(lexer.tokens)
     constants: list[int] = []
     token = read_sum(draft, token, constants)
     if token[0] is not END:
