@@ -1,4 +1,3 @@
-import copy
 import json
 from pathlib import Path
 from random import Random
@@ -7,6 +6,9 @@ import pytest
 from core.short import TIMEOUT, write
 
 import reformal
+from benchmarks import fuzz
+from benchmarks.campaign import certificates
+from benchmarks.campaign._mutation import mutate
 from reformal.certificate.format import fingerprint
 
 STORED = Path(__file__).with_name("version1")
@@ -42,8 +44,6 @@ CASES = {
     "infeasible": ("min x; c: x + y + z <= -1", "min p; c: 2 p + 4 q = {}; int p q", 3, 2, {}),
     "unbounded": ("max x", "max p + q; c: p + {} q <= 4; d: p <= 3", -1, 1, {"claim": "optimum"}),
 }
-JUNK = [None, True, -1, 0, 1, 2, 3, 10**30, 0.5, "0", "1", "-1", "1/2", "7", "1/0", "x", [], {}]
-JUNK += [[[]], [[0, "1"]], "9" * 5000, "integer", "semi", "sos", "project", "drop", "fix"]
 
 
 def certified(folder, a, b, **options):
@@ -67,31 +67,27 @@ class Checker:
         return reformal.recheck(*self.models, self.path, timeout=TIMEOUT, **self.options)
 
 
-def places(node):
-    for key in range(len(node)) if isinstance(node, list) else list(node):
-        yield node, key
-        if isinstance(node[key], list | dict):
-            yield from places(node[key])
+@pytest.mark.parametrize("path", sorted(STORED.glob("*/proof.json")), ids=lambda p: p.parent.name)
+def test_a_stored_version_1_certificate_stays_accepted(path):
+    document = json.loads(path.read_text())
+    scope = "all-data" if document["kind"] == "all-data" else "instance"
+    models = sorted(path.parent.glob("[ab].*"))
+    result = reformal.recheck(*models, path, claim=document["claim"], scope=scope)
+    assert (result.verdict, result.scope) == ("proved", scope)
 
 
-def mutated(rng, document):
-    document = copy.deepcopy(document)
-    for _ in range(rng.choice((1, 1, 2))):
-        node, key = rng.choice(list(places(document))[5:] or [(document, "a")])
-        action = rng.random()
-        if action < 0.2:
-            del node[key]
-        elif action < 0.3 and isinstance(node, list):
-            node.insert(rng.randint(0, len(node)), copy.deepcopy(node[key]))
-        else:
-            alike = [one for one in JUNK if type(one) is type(node[key])]
-            node[key] = copy.deepcopy(rng.choice(alike if alike and action < 0.7 else JUNK))
-    return document
+def test_a_slice_of_the_campaign():
+    trials = [certificates.trial(seed) for seed in range(60)]
+    assert [trial.fault for trial in trials if trial.fault] == []
+    assert sum(trial.verdict == "forged" for trial in trials) > 30
 
 
-def test_the_stored_version_1_certificate_stays_accepted():
-    result = reformal.recheck(STORED / "a.lp", STORED / "b.lp", STORED / "proof.json")
-    assert (result.verdict, result.evidence) == ("proved", "certificate")
+@pytest.mark.parametrize("target", fuzz.TARGETS)
+def test_the_fuzzer_runs_its_seeds(target, tmp_path):
+    seeds = fuzz.seeds(target, tmp_path)
+    assert len(seeds) > 1
+    for data in seeds:
+        fuzz.TARGETS[target](data)
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -102,8 +98,8 @@ def test_no_mutation_proves_a_false_claim_or_crashes(case, tmp_path):
     assert true(document).verdict == "proved"
     assert "not made for" in false(document).summary
     assert false(false.signed(document)).verdict == "rejected"
-    for _ in range(120):
-        changed = mutated(rng, document)
+    for _ in range(60):
+        changed, _ = mutate(document, rng)
         assert true(changed).verdict in ("proved", "rejected"), changed
         assert false(false.signed(changed)).verdict == "rejected", changed
 

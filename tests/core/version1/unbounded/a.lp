@@ -1,0 +1,6 @@
+Maximize
+ obj: x + y
+Subject To
+ c: x - y <= 1
+ d: y - 2 x <= 1
+End

@@ -1,0 +1,6 @@
+Maximize
+ obj: x
+Subject To
+ c: y <= 4
+ d: x + y >= 7
+End
