@@ -40,7 +40,8 @@ def case(seed: int, style: Style | None = None) -> Case:
     if style.extreme and family != "rounded" and rng.random() < 0.5:
         options["tolerance"] = 0
     if family in ("stacked", "rounded"):
-        return _reformulated(rng, family, Style(style.continuous), options)
+        measured = family == "rounded" and rng.random() < 0.4
+        return _reformulated(rng, family, Style(style.continuous, measured=measured), options)
     a = random_model(rng, style)
     b = a.copy()
     for _ in range(rng.choice((1, 1, 1, 2, 3))):

@@ -32,11 +32,14 @@ class Style(NamedTuple):
     special: bool = False  # semi-continuous variables, SOS and indicators
     extreme: bool = False
     products: bool = False
+    measured: bool = False  # coefficients with many digits, whose ratios are not simple
 
 
 def _terms(rng: Random, names: list[str], style: Style) -> Terms:
     chosen = rng.sample(names, rng.randint(1, len(names)))
     terms: Terms = {x: rng.choice((-3, -2, -1, -1, 1, 1, 1, 2, 2, 3, 5, mpq(1, 2))) for x in chosen}
+    if style.measured:
+        terms = {x: c * mpq(rng.randrange(10**5, 10**6), 10**5) for x, c in terms.items()}
     if style.products and rng.random() < 0.2:
         terms[tuple(sorted(rng.choices(names, k=2)))] = rng.choice((-2, -1, 1, 2))
     if style.extreme and rng.random() < 0.5:

@@ -12,6 +12,7 @@ from reformal.certificate.compare import Alignment
 from reformal.certificate.implication import IMPOSSIBLE, Tree, implies
 from reformal.certificate.obligations import Completion, Obligation, Optima, Piece
 from reformal.certificate.pair import IDENTITY, Pair, Phi
+from reformal.certificate.rays import improves_for_ever
 from reformal.certificate.rewriter import Step, replay
 from reformal.certificate.statement import Statement, shows_rounding
 from reformal.deadline import Deadline
@@ -84,9 +85,7 @@ def _accept(statement: Statement, certificate: Certificate, deadline: Deadline) 
         return _discharge(statement, stated, certificate.proofs, deadline)
     require(statement.claim == "optimum", "unbounded models need not be equivalent")
     for system, point, ray in zip(systems, certificate.points, certificate.rays, strict=True):
-        cone = system.recession_cone()
-        require(system.allows(point) and cone.allows(ray), "a model is not shown to be unbounded")
-        require(cone.objective.value(ray) < 0, "a direction does not improve the objective")
+        require(improves_for_ever(system, point, ray), "a model is not shown to be unbounded")
     return Accepted(0.0, (), ())
 
 
@@ -102,9 +101,26 @@ def accept_pair(pair: Pair, certificate: Mapped) -> Accepted:
         phi = phi_at_optimum(pair, optima)
     fault = rules.map_fault(pair) or rules.objective_fault(pair, phi)
     require(fault is None, f"the map is not allowed: {fault}")
-    accepted = _discharge(pair.statement, stated, certificate.proofs, pair.deadline)
-    rounding = max(accepted.rounding, pair.comparison.rounding, pair.objective_rounding(phi) or 0)
+    if optima is None and not may_round_values(pair, phi):
+        exact = (
+            proof for one, proof in zip(stated, certificate.proofs, strict=False) if not one.part
+        )
+        require(not any(proof.slack for proof in exact), "a chosen phi has to be exact")
+    statement = pair.statement._replace(tolerance=pair.tolerance)
+    accepted = _discharge(statement, stated, certificate.proofs, pair.deadline)
+    in_steps = max(pair.a.liberties.rounding, pair.b.liberties.rounding)
+    if in_steps:
+        allowed = in_steps <= pair.statement.tolerance and shows_rounding(pair.statement)
+        require(allowed, "too much rounding")
+    rounding = max(
+        in_steps, accepted.rounding, pair.comparison.rounding, pair.objective_rounding(phi) or 0
+    )
     return accepted._replace(rounding=rounding, pair=pair)
+
+
+def may_round_values(pair: Pair, phi: Phi | None) -> bool:
+    """Rounding is relative to phi's numbers, so they must be the models' own."""
+    return phi in (None, IDENTITY, pair.written_phi)
 
 
 def phi_at_optimum(pair: Pair, optima: Optima) -> Phi | None:

@@ -126,6 +126,8 @@ def closes(system: System, box: Box, target: Row, leaf: Leaf) -> bool:
         side = row.upper if multiplier > 0 else row.lower
         if side is None or not applies(system, box, row):
             return False
+        if empty(row.lower, row.upper):
+            return True
         add_multiple(total, -multiplier, row.terms)
         bound += multiplier * side
     residue = dict(total)

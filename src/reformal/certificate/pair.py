@@ -38,7 +38,9 @@ class Pair:
         self, statement: Statement, a: Reduced, b: Reduced, alignment: Alignment, deadline: Deadline
     ) -> None:
         self.statement, self.a, self.b, self.deadline = statement, a, b, deadline
-        self.comparison = compare(a.model, b.model, alignment, statement.tolerance, deadline)
+        # Shifting both models would make any two of their numbers look close.
+        self.tolerance = 0.0 if a.liberties.shifted and b.liberties.shifted else statement.tolerance
+        self.comparison = compare(a.model, b.model, alignment, self.tolerance, deadline)
         if self.comparison.rounding and (a.steps or b.steps) and not shows_rounding(statement):
             # The steps made these long fractions out of numbers that are exact.
             self.comparison = compare(a.model, b.model, alignment, 0.0, deadline)
@@ -156,6 +158,6 @@ class Pair:
             cost = objective.costs.at(pivot[side]) if pivot else ZERO
             sign = -1 if objective.maximize else 1
             numbers.append(Numbers.of([ONE, sign * cost, sign * objective.constant + cancelled]))
-        tolerance, pivots = self.statement.tolerance, np.zeros(3, np.intp)
+        tolerance, pivots = self.tolerance, np.zeros(3, np.intp)
         change = relative_changes(numbers[0], numbers[1], pivots, tolerance, self.deadline).max()
         return float(change) if change < np.inf else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 from typing import NamedTuple, Protocol
 
@@ -52,9 +52,13 @@ class Liberties:
     costed: bool = False  # and it had a cost
     units: dict[int, tuple[mpq, mpq]] = field(default_factory=dict)  # scale and shift
     unsigned: set[int] = field(default_factory=set)  # differences, which either part might lead
+    defined: set[int] = field(default_factory=set)
+    shifted: bool = False  # a step chose a constant, and added it to the model's numbers
+    rounding: float = 0.0  # the largest relative change of a number
 
     def copy(self) -> Liberties:
-        return Liberties(self.projected, self.costed, dict(self.units), set(self.unsigned))
+        units, unsigned, defined = dict(self.units), set(self.unsigned), set(self.defined)
+        return replace(self, units=units, unsigned=unsigned, defined=defined)
 
 
 class Reduced(NamedTuple):
@@ -145,6 +149,12 @@ class Rewriter:
     def plain_row(self, index: int) -> Row:
         require(index in self.rows and self.rows[index].plain, "a step needs a linear row")
         return self.rows[index]
+
+    def written_row(self, index: int) -> Row:
+        """Rounding is measured only on the user's numbers, never on those that steps have made."""
+        row, written = self.plain_row(index), self.start.rows
+        require(index < len(written) and row is written[index] and row.terms, "a row has changed")
+        return row
 
     def meaning(self, variable: int) -> Form:
         return self.meanings.get(variable) or Form({variable: ONE})

@@ -8,7 +8,7 @@ from gmpy2 import mpq, remove
 from reformal.certificate.pair import IDENTITY, OTHER, Pair, Phi
 from reformal.certificate.rewriter import Reduced
 from reformal.certificate.statement import Link, Side
-from reformal.certificate.steps import Define, Epigraph, Fix, Project, Settle, Substitute
+from reformal.certificate.steps import Epigraph, Fix, Project, Settle, Substitute
 from reformal.model.arrays import Indices
 from reformal.model.names import stem
 
@@ -33,8 +33,9 @@ def map_fault(pair: Pair) -> str | None:
         for reduced, places, decisions in zip(
             (a, b), (pair.partners[paired], paired), statement.decisions, strict=True
         ):
-            meanings = (reduced.meaning(place).terms for place in places.tolist())
-            if decisions.difference(*(terms for terms in meanings if len(terms) == 1)):
+            meanings = map(reduced.meaning, places.tolist())
+            alone = (one.terms for one in meanings if len(one.terms) == 1 and not one.products)
+            if decisions.difference(*alone):
                 return "it leaves a named decision out of the comparison"
     elif all(pair.reduced(side).liberties.projected or _free(pair, side) for side in OTHER):
         return "both models have variables of their own, so --on must name the decisions"
@@ -59,7 +60,7 @@ def objective_fault(pair: Pair, phi: Phi | None) -> str | None:
     if not units:
         return None
     scales = {scale for scale, _ in units}
-    if phi is not None and all(not shift and _power_of_ten(scale) for scale, shift in units):
+    if phi is not None and all(not shift and power_of_ten(scale) for scale, shift in units):
         undoes = len(units) == len(pair.partners) and scales == {1 / phi.scale}
         if not undoes:
             return None
@@ -67,19 +68,22 @@ def objective_fault(pair: Pair, phi: Phi | None) -> str | None:
 
 
 def _defines_a_decision(pair: Pair) -> bool:
-    """A definition could change units unseen, so it may pair only auxiliaries or follow the map."""
-    if not any(isinstance(step, Define) for step in (*pair.a.steps, *pair.b.steps)):
+    """A definition could change units unseen, or hide in another variable if it were removed.
+
+    So it has to stay, and follow the given map, be of auxiliaries, or count as a change of units.
+    """
+    if not pair.a.liberties.defined and not pair.b.liberties.defined:
         return False
     given, decisions = set(_given(pair).values()), pair.statement.decisions
+    unexplained = [set(reduced.liberties.defined) for reduced in (pair.a, pair.b)]
     for place, partner in enumerate(pair.partners.tolist()):
-        ends = () if partner < 0 or place in given else ((pair.a, partner), (pair.b, place))
+        ends = () if partner < 0 else ((pair.a, partner), (pair.b, place))
         for side, (reduced, index) in enumerate(ends):
-            meaning = reduced.meaning(index)
-            new = reduced.kept[index] >= len(reduced.original.variables.names)
-            auxiliary = decisions is not None and decisions[side].isdisjoint(meaning.terms)
-            if new and not meaning.products and not auxiliary:
-                return True
-    return False
+            variable, terms = reduced.kept[index], reduced.meaning(index).terms
+            auxiliary = decisions is not None and decisions[side].isdisjoint(terms)
+            if place in given or auxiliary or variable in reduced.liberties.units:
+                unexplained[side].discard(variable)
+    return any(unexplained)
 
 
 def _hollow(pair: Pair) -> str | None:
@@ -146,7 +150,7 @@ def found_units(pair: Pair) -> list[tuple[mpq, mpq]]:
     return units
 
 
-def _power_of_ten(value: mpq) -> bool:
+def power_of_ten(value: mpq) -> bool:
     if value <= 0 or 1 not in (value.numerator, value.denominator):
         return False
     return remove(value.numerator * value.denominator, 10)[0] == 1

@@ -7,8 +7,10 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
+from gmpy2 import mpq
 
 from reformal.model.model import Model
+from reformal.model.numbers import approximate
 from reformal.model.system import Form
 
 Claim = Literal["equivalent", "reformulation", "optimum"]
@@ -47,14 +49,22 @@ def shows_rounding(statement: Statement) -> bool:
     """Whether some fraction is written with so many digits that it may have been rounded."""
     if not statement.tolerance:
         return False
-    digits = max(1, round(-math.log10(statement.tolerance)) - 2)
-    return any(_has_long_fraction(model, digits) for model in (statement.a, statement.b))
+    return any(_has_long_fraction(model, statement.tolerance) for model in statement[:2])
 
 
-def _has_long_fraction(model: Model, digits: int) -> bool:
+def is_long(value: float | mpq, tolerance: float) -> bool:
+    """Whether a number is a fraction with nearly all the digits that the tolerance trusts."""
+    digits = max(1, round(-math.log10(tolerance)) - 2)
+    near = value if isinstance(value, float) else approximate(value)
+    return not near.is_integer() and float(f"{near:.{digits}g}") != near
+
+
+def _has_long_fraction(model: Model, tolerance: float) -> bool:
     rows, variables = model.rows, model.variables
     numbers = (rows.matrix.values, rows.lower, rows.upper, variables.lower, variables.upper)
-    constant = [float(model.objective.constant)]
+    constant = [approximate(model.objective.constant)]
     floats = np.concatenate([*(n.floats for n in numbers), model.objective.costs.floats, constant])
-    fractions = np.abs(floats[floats != np.rint(floats)])
-    return any(float(f"{value:.{digits}g}") != value for value in np.unique(fractions).tolist())
+    fractions = floats[floats != np.rint(floats)]
+    # Where rounding is rife the first few numbers show it, which spares sorting them all.
+    samples = (np.unique(part).tolist() for part in (fractions[:1000], fractions[1000:]))
+    return any(is_long(value, tolerance) for sample in samples for value in sample)

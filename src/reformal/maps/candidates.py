@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from reformal.certificate.pair import Pair
-from reformal.certificate.steps import Rescale
+from reformal.certificate.steps import Define, Rescale
 from reformal.maps.rows import align
 from reformal.maps.structure import Pairing
 from reformal.maps.units import Units
@@ -53,29 +53,46 @@ class Candidates:
         view = self.views.of(a, b, pairs)
         return self.of(view, Pairing(view.partners(pairs), basis != "forced"), basis)
 
-    def as_decisions(self, view: View, partners: Indices) -> Iterator[Candidate]:
+    def as_decisions(
+        self, view: View, partners: Indices, units: Units | None = None
+    ) -> Iterator[Candidate]:
         """The paired variables, or the named ones among them, are the decisions."""
+        if view.even and not units and self.statement.decisions is None:
+            return self.of(view, Pairing(partners, arbitrary=True), "found")
         pairs = {view.a.kept[i]: view.b.kept[j] for j, i in enumerate(partners.tolist()) if i >= 0}
+        a, b, refused = self._rescaled(view, partners, units or {})
+        for ours, step in refused.items():
+            b.state.take(Define({step.variable: step.scale}, step.shift))
+            pairs[ours] = len(b.state.domains) - 1
         if self.statement.decisions is not None:
-            ours, theirs = self.views.kept(self.views.bound)
-            pairs = {i: j for i, j in pairs.items() if i in ours or j in theirs}
-        return self.projected(self.views.drafts(view), pairs, "found")
+            named_a, named_b = self.views.kept(self.views.bound)
+            pairs = {i: j for i, j in pairs.items() if i in named_a or j in named_b}
+        return self.projected((a, b), pairs, "found")
 
     def in_units(self, view: View, pairing: Pairing, units: Units) -> Iterator[Candidate]:
-        """Rescale B's variables, or A's where B's have to stay integers."""
+        a, b, _ = self._rescaled(view, pairing.partners, units)
+        return self.of(self.views.of(a, b, view.pairs), pairing)
+
+    def _rescaled(
+        self, view: View, partners: Indices, units: Units
+    ) -> tuple[Draft, Draft, dict[int, Rescale]]:
+        """Rescale B's variables, or A's where B's cannot be. Last come those where neither can."""
         a, b = self.views.drafts(view)
-        theirs, anchored, refused = b.state.copy(), set(view.anchors.pairs.values()), []
-        for place, (scale, shift) in units.items():
-            step = Rescale(view.b.kept[place], scale, shift)
-            if place not in anchored and not attempt(theirs, step):
-                refused.append(
-                    Rescale(view.a.kept[pairing.partners[place]], 1 / scale, -shift / scale)
-                )
-        if refused:
+        theirs, anchored = b.state.copy(), set(view.anchors.pairs.values())
+        left = {
+            view.a.kept[partners[place]]: step
+            for place, change in units.items()
+            if place not in anchored
+            and not attempt(theirs, step := Rescale(view.b.kept[place], *change))
+        }
+        if left:
             a = Draft(a.state.copy())
-            for step in refused:
-                attempt(a.state, step)
-        return self.of(self.views.of(a, Draft(theirs), view.pairs), pairing)
+            left = {
+                ours: step
+                for ours, step in left.items()
+                if not attempt(a.state, Rescale(ours, 1 / step.scale, -step.shift / step.scale))
+            }
+        return a, Draft(theirs), left
 
     def _basis(self, view: View) -> Basis:
         if len(view.a.kept) == len(view.b.kept) == len(self.views.bound):

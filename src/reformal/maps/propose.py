@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 from reformal.maps.candidates import Candidate, Candidates
 from reformal.maps.graph import picture
@@ -15,6 +15,7 @@ from reformal.maps.structure import Pairing, exact_pairing
 from reformal.maps.symmetry import GaveUp
 from reformal.maps.units import unit_changes
 from reformal.maps.views import Draft, Pairs, View, Views
+from reformal.model.model import Model
 from reformal.model.system import ONE
 from reformal.simplify.auxiliaries import by_block_cost, determines_the_rest
 
@@ -26,6 +27,10 @@ _FEW_PARTS = 2
 _FEW_NONZEROS = 500  # up to here, finding units costs less than finding a near match
 
 
+def _other_costs(a: Model, b: Model) -> bool:
+    return sorted(a.objective.costs.floats.tolist()) != sorted(b.objective.costs.floats.tolist())
+
+
 class Proposer:
     def __init__(self, views: Views, guesses: Pairs) -> None:
         self.views, self.guesses, self.candidates = views, guesses, Candidates(views)
@@ -33,13 +38,16 @@ class Proposer:
         self.gave_up = False  # an exact match may exist that the search did not reach
         self.finished = False  # no other map is possible
         self._likely: list[View] = []  # views without an exact match, for later rounds
+        self._enumerated: list[View] = []
         self._near_matched = 0
         self._seen: set[object] = set()
 
     def likely_rounds(self) -> list[Round]:
         a, b = self.statement[:2]
         early: list[Round] = []
-        if len(a.rows.matrix.rows) == len(b.rows.matrix.rows) <= _FEW_NONZEROS:
+        if len(a.rows.matrix.rows) == len(b.rows.matrix.rows) <= _FEW_NONZEROS and _other_costs(
+            a, b
+        ):
             early.append(partial(self.in_other_units, thorough=False))
         if abs(len(a.rows.names) - len(b.rows.names)) <= _FEW_PARTS:
             early.append(self.near)
@@ -111,11 +119,19 @@ class Proposer:
                 for pairing in near_pairings(view.drawn, view.anchors, self.deadline):
                     yield from self.candidates.as_decisions(view, pairing.partners)
 
-    def to_permute(self) -> list[View]:
+    def to_permute(self, *, thorough: bool) -> Iterator[View]:
         """The views in which to try every pairing."""
-        bound = self.views.bound
-        views = [view for view in self._likely if len(view.pairs) == len(bound)]
-        return views[-2:] or [self.views.of(*self.views.tidied(bound), bound)]
+        bound, seen = self.views.bound, set()
+        views: Iterable[View] = [view for view in self._likely if len(view.pairs) == len(bound)][
+            -2:
+        ]
+        if thorough or not views:
+            others = (view for view in self._enumerated if len(view.pairs) == len(bound))
+            views = chain(views, self.views.plainest(), islice(others, _MOST_VIEWS_TO_RESCALE))
+        for view in views:
+            if view.steps not in seen:
+                seen.add(view.steps)
+                yield view
 
     def _anchorings(self) -> list[Pairs]:
         bound = self.views.bound
@@ -148,6 +164,7 @@ class Proposer:
         return None
 
     def _nearly_in(self, views: list[View]) -> Iterator[Candidate]:
+        self._enumerated += views
         for view in views[:_MOST_VIEWS_TO_NEAR_MATCH]:
             yield from self._near(view)
         for view in views[:_MOST_VIEWS_TO_RESCALE]:

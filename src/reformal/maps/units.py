@@ -9,12 +9,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from fractions import Fraction
 from itertools import chain
 
 from gmpy2 import mpq
 
 from reformal.certificate.compare import Alignment
+from reformal.certificate.steps.round import snapped
 from reformal.deadline import Deadline
 from reformal.maps.graph import Picture, picture
 from reformal.maps.near import near_pairings
@@ -216,9 +216,4 @@ class _Fit:
 
 
 def _snapped(value: mpq, tolerance: float) -> mpq:
-    """The simple fraction that a ratio of rounded numbers stands for."""
-    if value.denominator < 10**6:
-        return value
-    simple = Fraction(int(value.numerator), int(value.denominator)).limit_denominator(10**4)
-    snapped = mpq(simple.numerator, simple.denominator)
-    return snapped if abs(snapped - value) <= 4 * mpq(tolerance) * abs(value) else value
+    return value if value.denominator < 10**6 else snapped(value, 4 * tolerance)

@@ -21,8 +21,9 @@ from reformal.model.model import Model
 from reformal.model.system import System
 from reformal.simplify.auxiliaries import linearised
 from reformal.simplify.links import apply_links
-from reformal.simplify.surplus import reduce_greedily, reductions
+from reformal.simplify.surplus import merge_all, reduce_greedily, reductions
 from reformal.simplify.tidy import tidy
+from reformal.simplify.unround import unround
 
 Pairs = Mapping[int, int]  # from A's variables to B's, as the rewriters number them
 _MOST_VARIABLES_TO_ENUMERATE = 80
@@ -84,9 +85,11 @@ class View:
 class Views:
     """Makes the views of one statement, converting each model only once and only if needed."""
 
-    def __init__(self, statement: Statement, deadline: Deadline) -> None:
-        self.statement, self.deadline = statement, deadline
-        self._rewritten = bool(statement.links)
+    def __init__(
+        self, statement: Statement, deadline: Deadline, *, unrounded: bool = False
+    ) -> None:
+        self.statement, self.deadline, self._unrounded = statement, deadline, unrounded
+        self._rewritten = unrounded or bool(statement.links)
         self._systems: dict[Side, System] = {}
         self._tidied: dict[tuple[int, bool], tuple[Draft, Draft]] = {}
 
@@ -103,6 +106,8 @@ class Views:
     def _start(self) -> tuple[Draft, Draft, Pairs]:
         statement = self.statement
         a, b = (Rewriter(self.model(side), self.system(side), self.deadline) for side in OTHER)
+        for state in (a, b) if self._unrounded else ():
+            unround(state, statement.tolerance)
         joined = statement.bound
         if statement.links:
             joined = apply_links(a, b, statement.links, joined, self.deadline)
@@ -184,6 +189,26 @@ class Views:
             if len(state.variables) == min(sizes):
                 drafts[larger] = Draft(state)
                 yield self.of(drafts[0], drafts[1], pairs)
+
+    def plainest(self) -> Iterator[View]:
+        """Views of any sizes, with and without the variables that are fixed or slacks."""
+        unfixed = [draft.state.copy() for draft in self._start[:2]]
+        for state in unfixed:
+            tidy(state, range(len(state.domains)), self.deadline, slacks=False)
+        for drafts in (list(self.tidied(self.bound)), list(map(Draft, unfixed))):
+            evened = False
+            for side, kept in enumerate(self.kept(self.bound)):
+                state = drafts[side].state.copy()
+                goal = len(drafts[1 - side].state.variables)
+                for size in dict.fromkeys((goal, 0)):
+                    before = len(state.variables)
+                    merge_all(state, kept, size)
+                    if len(state.variables) < before:
+                        evened |= len(state.variables) == goal
+                        merged = [*drafts[:side], Draft(state.copy()), *drafts[side + 1 :]]
+                        yield self.of(merged[0], merged[1], self.bound)
+            if not evened:
+                yield self.of(drafts[0], drafts[1], self.bound)
 
     def enumerated(self, pairs: Pairs) -> Iterator[Iterator[View]]:
         """For small models, batches of choices of variables to remove, the likeliest first."""

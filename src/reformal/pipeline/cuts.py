@@ -59,7 +59,7 @@ class Cuts:
 
 
 def classify(search: Search) -> Cuts:
-    attempt = search.likeliest()
+    attempt = search.trials.likeliest()
     if attempt is None:
         raise InputError("no map between the variables was found; give one with --map or --on")
     return _Classifier(search, attempt).all()
@@ -139,11 +139,12 @@ class _Classifier:
             self.removing.append(rows)
             with self.deadline.attempt(0.95):
                 effect, by_smt = self._effect_on_optimum(rows)
-        if effect == "cuts-optimum" and self._best is not None and self._best.point is not None:
-            answer = self._best.point
+        best = self._best
+        if effect == "cuts-optimum" and best and best.status == "optimal" and best.point:
+            answer = best.point
         return (
             effect,
-            allowed_point(self.prover, self.search.proposer.views.system, "a", answer),
+            allowed_point(self.prover, self.search.facts.system, "a", answer),
             by_smt,
         )
 

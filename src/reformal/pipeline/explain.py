@@ -114,7 +114,7 @@ def _of_failure(search: Search, attempt: Attempt) -> Result:
     search.deadline.step = "simplifying the counterexample"
     failure = polished(attempt.failure, attempt.prover)
     with search.deadline.waived():
-        witness = counterexample.of_failure(failure, attempt.prover, search.proposer.views.system)
+        witness = counterexample.of_failure(failure, attempt.prover, search.facts.system)
     how = "the closest map"
     if attempt.candidate.basis == "forced":
         how = "the given map" if statement.map_given else "the map that their names give"
@@ -135,14 +135,14 @@ def _of_failure(search: Search, attempt: Attempt) -> Result:
 
 def _of_contrast(search: Search, contrast: Contrast) -> Result:
     statement = search.statement
-    witness = counterexample.of_contrast(contrast, statement, search.proposer.views.system)
+    witness = counterexample.of_contrast(contrast, statement, search.facts.system)
     ours, theirs = search.facts.optimum("a"), search.facts.optimum("b")
     notes = []
     if ours.status == theirs.status == "optimal":
         values = map(counterexample.as_written, statement[:2], (ours.value, theirs.value))
         witness["optima"] = dict(zip(OTHER, map(text.number, values), strict=True))
         notes = optima(search.facts, search)
-    closest = search.closest()
+    closest = search.trials.closest()
     near = closest is not None and len(closest.candidate.pair.comparison.alignment.rows_a) > 0
     found = equations(closest.candidate.pair) if closest and near else None
     return Result(
@@ -160,7 +160,7 @@ def _of_contrast(search: Search, contrast: Contrast) -> Result:
 
 
 def _unknown(search: Search) -> Result:
-    statement, closest = search.statement, search.closest()
+    statement, closest = search.statement, search.trials.closest()
     a, b = (len(model.variables.names) for model in statement[:2])
     if closest is None or (closest.failure and closest.candidate.basis != "forced"):
         summary = "no map between the variables was found"
@@ -197,8 +197,8 @@ def _unknown(search: Search) -> Result:
 def _forbidden(search: Search) -> list[str]:
     """A map that matches every row, but that only the user may choose."""
     pair: Pair | None
-    if search.forbidden is not None:
-        pair, rule = search.forbidden
+    if search.trials.forbidden is not None:
+        pair, rule = search.trials.forbidden
         how = "pass it with --map if it is meant"
     else:
         pair, rule = match_without_names(search), "shared names bind"
@@ -212,7 +212,7 @@ def _forbidden(search: Search) -> list[str]:
     more = f" (and {len(moved) - _MOST_SHOWN_OF_A_MAP:,} more)" * (
         len(moved) > _MOST_SHOWN_OF_A_MAP
     )
-    verb = "swapping variables as in" if search.forbidden is None else "the map"
+    verb = "swapping variables as in" if search.trials.forbidden is None else "the map"
     return [f"{verb} {shown}{more} would match, but {rule}; {how}"]
 
 

@@ -28,7 +28,7 @@ def settle(question: Question, deadline: Deadline) -> Settled:
         return proved and format.dumps(search.statement, proved.certificate)
 
     def queries(folder: str) -> bool:
-        attempt = found if isinstance(found, Attempt) else search.closest()
+        attempt = found if isinstance(found, Attempt) else search.trials.closest()
         pair, stated = None if attempt is None else attempt.candidate.pair, None
         if isinstance(found, Proved) and found.accepted.pair:
             pair, stated = found.accepted.pair, found.accepted.stated

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reformal.certificate.pair import IDENTITY, Pair
+from reformal.certificate.pair import IDENTITY, OTHER, Pair
 from reformal.certificate.rules import found_units
+from reformal.certificate.statement import Side
 from reformal.model.arrays import spans
 from reformal.pipeline.attempt import Attempt
 from reformal.pipeline.differences import Difference
@@ -44,14 +45,34 @@ def leaves_little_doubt(attempt: Attempt) -> bool:
     """So much else matches that rewriting the models further would not find a better map."""
     pair = attempt.candidate.pair
     matched = len(pair.comparison.alignment.rows_a)
-    return matched > _SLIP and is_plainly_near(attempt) and _every_variable_is_identified(pair)
+    if not (matched > _SLIP and is_plainly_near(attempt) and _every_variable_is_identified(pair)):
+        return False
+    return not any(_may_hold_an_auxiliary(pair, side) for side in OTHER)
+
+
+def _may_hold_an_auxiliary(pair: Pair, side: Side) -> bool:
+    """Whether a row that differs is the only one of a slack or of an objective variable."""
+    model = pair.reduced(side).model
+    matrix, costs = model.rows.matrix, model.objective.costs.floats
+    lone = np.bincount(matrix.columns, minlength=len(costs)) == 1
+    lone &= (costs == 0) | (np.count_nonzero(costs) == 1)
+    rows = (part.number for part in pair.left_over(side) if part.kind in ("lower", "upper"))
+    columns = (matrix.columns[matrix.starts[row] : matrix.starts[row + 1]] for row in rows)
+    return not pair.reduced(side).steps and any(lone[used].any() for used in columns)
 
 
 def rules_out_other_units(attempt: Attempt) -> bool:
     """Equal costs fix every scale, and a shift would disturb more than a slip does."""
     pair = attempt.candidate.pair
+    model = pair.a.model
+    held = np.isfinite(model.variables.lower.floats).all() and model.objective.costs.floats.all()
+    held = held and all(part.kind != "domain" for part in pair.comparison.only_a)
     many = len(pair.comparison.alignment.rows_a) > _MANY_ROWS
-    return many and pair.objective_rounding(IDENTITY) is not None and leaves_little_doubt(attempt)
+    return (
+        bool(many or held)
+        and pair.objective_rounding(IDENTITY) is not None
+        and leaves_little_doubt(attempt)
+    )
 
 
 def is_near(attempt: Attempt, facts: Facts) -> bool:
@@ -80,6 +101,16 @@ def is_near(attempt: Attempt, facts: Facts) -> bool:
     if not arbitrary and _every_variable_is_identified(pair):
         return True
     return comparison.cost_pivot is not None and _optima_conflict(pair, facts)
+
+
+def is_closest_of_all(attempt: Attempt) -> bool:
+    """Where every pairing in all units has failed, one that explains most of the models."""
+    pair = attempt.candidate.pair
+    comparison, unexplained = pair.comparison, len(attempt.harmful)
+    domains = len(pair.a.kept) - sum(part.kind == "domain" for part in comparison.only_a)
+    explained = len(comparison.alignment.rows_a) + domains + comparison.costs_agree
+    near = unexplained <= min(_FEW_ROWS, explained - (not comparison.costs_agree))
+    return near and not any(pair.own.values())
 
 
 def _every_variable_is_identified(pair: Pair) -> bool:

@@ -1,51 +1,32 @@
-"""Try maps until one proves the claim, and decide what the failures add up to."""
+"""Search for a proof, and decide what the failures add up to."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from functools import partial
-from itertools import takewhile
-from time import monotonic
-from typing import NamedTuple
 
-from reformal.certificate import rules
-from reformal.certificate.checker import Accepted, Certificate, Mapped, accept, accept_pair
-from reformal.certificate.pair import Pair
+from reformal.certificate.checker import accept
+from reformal.certificate.pair import OTHER
 from reformal.deadline import Deadline, OutOfTime
-from reformal.maps.candidates import Candidate, Candidates
-from reformal.maps.propose import Proposer
+from reformal.maps.candidates import Candidates
 from reformal.maps.views import Views
-from reformal.model.system import ONE, ZERO
 from reformal.pipeline.attempt import Attempt
 from reformal.pipeline.nearness import (
+    is_closest_of_all,
     is_near,
     is_plainly_near,
     leaves_little_doubt,
-    rules_out_other_units,
 )
 from reformal.pipeline.options import Question
-from reformal.prove.equivalence import settle_equivalence
-from reformal.prove.facts import Contrast, Facts
-from reformal.prove.optimality import settle_optimality
-from reformal.prove.outcome import Outcome
-from reformal.prove.pairings import surviving_pairings
-from reformal.prove.prover import Prover
-from reformal.prove.redundancy import without_implied_rows
+from reformal.pipeline.trials import Proved, Trials
+from reformal.prove.facts import Contrast
+from reformal.prove.outcome import Excluded
 from reformal.prove.renamings import rule_out_renamings
 from reformal.prove.rounding import Rounding
 
-_SETTLED_A_ROUND = 4
+__all__ = ["Proved", "Search"]
 
-_SECONDS_FOR_RIVALS = 3.0  # once a plain slip has been refuted; more if reading took longer
-
-
-class Proved(NamedTuple):
-    certificate: Certificate
-    accepted: Accepted
-
-
-Stage = Callable[[], Proved | None]
+_MOST_NONZEROS_TO_UNROUND = 50_000
 
 
 class Search:
@@ -53,211 +34,92 @@ class Search:
 
     def __init__(self, question: Question, deadline: Deadline) -> None:
         self.statement, self.deadline = question.statement, deadline
-        self.proposer = Proposer(Views(question.statement, deadline), question.guesses)
         self.rounding = Rounding(question.statement)
-        self.facts = Facts(self.proposer.views, self.rounding, deadline)
-        self.attempts: list[Attempt] = []
-        self.forbidden: tuple[Pair, str] | None = (
-            None  # a map that matches, and the rule against it
-        )
-        self.started = monotonic()
-        self._waiting: list[Attempt] = []
-        self._every_map_tried = False
+        self.trials = Trials(Views(question.statement, deadline), question.guesses, self.rounding)
+        self.facts = self.trials.facts
 
     def run(self) -> Proved | Attempt | Contrast | None:
         """A proof, the attempt whose failure refutes, a refutation of all maps, or nothing."""
         try:
             with self.deadline.attempt(0.9):
-                if proved := self._try_maps():
+                if proved := self.trials.prove() or self._unrounded():
                     return proved
             return self._refutation()
         except OutOfTime:
             self.deadline.interrupted = self.deadline.interrupted or self.deadline.step
             return None
 
-    def closest(self) -> Attempt | None:
-        real = (attempt for attempt in self.attempts if attempt.candidate.basis != "trial")
-        return min(real, key=lambda attempt: attempt.rank, default=None)
-
-    def likeliest(self) -> Attempt | None:
-        """The map that explains the most, found without proving anything."""
-        proposer = self.proposer
-        for propose in (
-            proposer.as_written,
-            proposer.near,
-            proposer.by_names,
-            proposer.simplified,
-            proposer.near,
-            proposer.extended,
-        ):
-            for candidate in propose():
-                self._admit(candidate)
-            closest = self.closest()
-            if closest and (proposer.finished or not closest.candidate.pair.comparison.only_a):
-                break
-        return self.closest()
-
-    def _try_maps(self) -> Proved | None:
-        hurry = math.inf
-        for stage in self._stages(self.proposer):
-            with self.deadline.attempt(1.0, max(0.0, hurry - monotonic())):
-                self.deadline.step = "looking for a map"
-                if proved := stage():
-                    return proved
-            self.deadline.check()
-            if self.proposer.finished:
-                break
-            if hurry == math.inf and any(map(is_plainly_near, self.attempts)):
-                hurry = monotonic() + max(_SECONDS_FOR_RIVALS, monotonic() - self.started)
-        self._every_map_tried = True
-        return None
-
-    def _stages(self, proposer: Proposer) -> Iterator[Stage]:
-        def in_doubt(_: object = None) -> bool:
-            return not any(map(leaves_little_doubt, self.attempts))
-
-        for propose in takewhile(in_doubt, proposer.likely_rounds()):
-            yield partial(self._round, propose(), patient=True)
-        if not any(map(rules_out_other_units, self.attempts)):
-            yield partial(self._round, self._rationed(proposer.in_other_units(thorough=in_doubt())))
-        for propose in takewhile(in_doubt, proposer.further_rounds() if in_doubt() else ()):
-            yield partial(self._round, propose())
-        if proposer is self.proposer:
-            if in_doubt():
-                yield self._without_implied_rows
-            yield self._exhaustively
-
-    def _rationed(self, candidates: Iterator[Candidate]) -> Iterator[Candidate]:
-        """Stop proposing while there is still time to settle the maps that are waiting."""
-        reserve = 0.5 * self.deadline.left()
-        for candidate in candidates:
-            yield candidate
-            if self.deadline.left() < reserve:
-                return
-
-    def _without_implied_rows(self) -> Proved | None:
-        views = self.proposer.views.after(partial(without_implied_rows, deadline=self.deadline))
-        stages = () if views is None else self._stages(Proposer(views, self.proposer.guesses))
-        return next(filter(None, (stage() for stage in stages)), None)
-
-    def _round(self, candidates: Iterable[Candidate], *, patient: bool = False) -> Proved | None:
-        """With `patient`, poor maps wait for a later round, which may well bring a better one."""
-        for attempt in filter(None, map(self._admit, candidates)):
-            if attempt.rank[1] and not attempt.promising:
-                self._waiting.append(attempt)
-            elif (not attempt.rank[1] or self._is_a_rival(attempt)) and (
-                proved := self._settle(attempt, 0.9)
-            ):
-                return proved
-        waiting = sorted(self._waiting, key=lambda attempt: attempt.rank[1:])
-        forced = [one for one in waiting if one.candidate.basis == "forced"]
-        others = [one for one in waiting if one.candidate.basis != "forced"]
-        self._waiting = [one for one in others if patient and not forced and one.poor]
-        for attempt in [one for one in others if one not in self._waiting][:_SETTLED_A_ROUND]:
-            share = 0.1 if attempt.candidate.basis == "trial" else 0.8
-            if self._is_a_rival(attempt) and (proved := self._settle(attempt, share)):
-                return proved
-        share = 1.0 if self.proposer.finished else 0.8
-        return next(filter(None, (self._settle(attempt, share) for attempt in forced)), None)
-
-    def _admit(self, candidate: Candidate) -> Attempt | None:
-        pair = candidate.pair
-        fault = rules.map_fault(pair)
-        if fault is None and rules.found_units(pair) and pair.written_phi is not None:
-            scale, offset = pair.written_phi
-            kept = not self.rounding.separates(scale, ONE, ZERO) and not self.rounding.separates(
-                offset, ZERO
-            )
-            fault = None if kept else rules.objective_fault(pair, pair.written_phi)
-        if fault is not None:
-            if not pair.comparison.open_parts and self.forbidden is None:
-                self.forbidden = pair, fault
+    def _unrounded(self) -> Proved | None:
+        """Rounding can cost an integer model whole points, and make equalities contradict."""
+        size = sum(len(model.rows.matrix.rows) for model in self.statement[:2])
+        if size > _MOST_NONZEROS_TO_UNROUND or not self.rounding.noise:
             return None
-        self.attempts.append(Attempt(candidate, Prover(pair, self.rounding)))
-        return self.attempts[-1]
-
-    def _is_a_rival(self, attempt: Attempt) -> bool:
-        """A map that explains far less than one already tried is not worth a solver's time."""
-        failed = [one for one in self.attempts if one.failure]
-        fewest = min((one.rank[1] for one in failed), default=attempt.rank[1])
-        if attempt.rank[1] > 2 * fewest + 4:
-            return False
-        return self._is_new(attempt)
-
-    def _is_new(self, attempt: Attempt) -> bool:
-        return not any(is_plainly_near(one) and attempt.repeats(one) for one in self.attempts)
-
-    def _settle(self, attempt: Attempt, share: float) -> Proved | None:
-        settle = settle_optimality if self.statement.claim == "optimum" else settle_equivalence
-        attempt.settled = True
-        outcome: Outcome = None
-        with self.deadline.attempt(share):
-            outcome = settle(attempt.prover)
-        if isinstance(outcome, Mapped):
-            return Proved(outcome, accept_pair(attempt.candidate.pair, outcome))
-        attempt.failure = outcome
-        return None
-
-    def _exhaustively(self) -> Proved | None:
-        """In small models, every pairing that carries an optimum to an optimum."""
-        for view in self.proposer.to_permute():
-            for partners in surviving_pairings(view, self.deadline):
-                for candidate in Candidates(self.proposer.views).as_decisions(view, partners):
-                    attempt = self._admit(candidate)
-                    if attempt and self._is_new(attempt) and (proved := self._settle(attempt, 0.3)):
-                        return proved
+        if self.statement.claim != "optimum" and any(
+            isinstance(one.failure, Excluded) and leaves_little_doubt(one)
+            for one in self.trials.attempts
+        ):
+            return None
+        views = Views(self.statement, self.deadline, unrounded=True)
+        with self.deadline.attempt(0.5):
+            return Trials(views, self.trials.proposer.guesses, self.rounding).prove()
         return None
 
     def _refutation(self) -> Proved | Attempt | Contrast | None:
-        statement, facts = self.statement, self.facts
-        refuting = self._refuting_attempt()
-        if any(one.prover.dismissed and not one.failure for one in self.attempts):
+        statement, facts, trials = self.statement, self.facts, self.trials
+        refuting = self._refuting_attempt(partial(is_near, facts=facts))
+        if any(one.prover.dismissed and not one.failure for one in trials.attempts):
             # Under some map the models differ only by what rounding explains.
-            return refuting if refuting and self.proposer.finished else None
+            return refuting if refuting and trials.proposer.finished else None
         if refuting is not None and statement.claim == "equivalent":
             return refuting
         with self.deadline.attempt(0.5 if refuting else 1.0):
             if certificate := facts.agreement(statement.claim):
                 return Proved(certificate, accept(statement, certificate, self.deadline))
-            contrast = facts.different_statuses()
-            if contrast is None and statement.claim == "reformulation":
-                contrast = facts.one_constant_objective()
-            if contrast is None and statement.claim == "equivalent" and self._only_renamings():
-                self.deadline.step = "ruling out every pairing of the variables"
-                return self._every_renaming()
-            if contrast is not None:
-                return contrast
+            if found := facts.different_statuses() or self._other_contrast():
+                return found
+        if refuting is None and trials.exhausted:
+            return self._refuting_attempt(is_closest_of_all)
         return refuting
+
+    def _other_contrast(self) -> Proved | Contrast | None:
+        statement = self.statement
+        if statement.claim == "reformulation":
+            return self.facts.one_constant_objective()
+        if statement.claim == "equivalent" and statement.decisions is None and not statement.links:
+            self.deadline.step = "ruling out every pairing of the variables"
+            return self._every_renaming()
+        return None
 
     def _every_renaming(self) -> Proved | Contrast | None:
         contrast, survivors = rule_out_renamings(self.facts)
-        view = self.proposer.views.as_written(self.statement.bound)
+        view = self.trials.proposer.views.as_written(self.statement.bound)
         for pairing, units in survivors:
-            for candidate in Candidates(self.proposer.views).in_units(view, pairing, units):
-                if attempt := self._admit(candidate):
-                    if proved := self._settle(attempt, 0.5):
+            for candidate in Candidates(self.trials.proposer.views).in_units(view, pairing, units):
+                if attempt := self.trials.admit(candidate):
+                    if proved := self.trials.settle(attempt, 0.5):
                         return proved
                     if attempt.failure is None:
                         return None
         return contrast
 
-    def _only_renamings(self) -> bool:
-        return self.statement.decisions is None and not self.statement.links
-
-    def _refuting_attempt(self) -> Attempt | None:
-        failed = sorted((one for one in self.attempts if one.failure), key=lambda one: one.rank)
+    def _refuting_attempt(self, near: Callable[[Attempt], bool]) -> Attempt | None:
+        failed = sorted(
+            (one for one in self.trials.attempts if one.failure), key=lambda one: one.rank
+        )
         statement = self.statement
+        if failed and statement.claim == "optimum" and not all(map(self.facts.steady, OTHER)):
+            return None
         for attempt in failed:
             basis = attempt.candidate.basis
             if statement.claim == "reformulation" and not (
                 statement.map_given and basis == "forced"
             ):
                 return None
-            if basis == "trial" or (basis == "found" and self.proposer.gave_up):
+            if basis == "trial" or (basis == "found" and self.trials.proposer.gave_up):
                 continue
-            if self.proposer.finished and basis == "forced":
+            if self.trials.proposer.finished and basis == "forced":
                 return attempt
-            undecided = (one for one in self.attempts if one.settled and not one.failure)
+            undecided = (one for one in self.trials.attempts if one.settled and not one.failure)
             if any(
                 one.candidate.basis != "trial" and one.rank[1] <= attempt.rank[1]
                 for one in undecided
@@ -265,6 +127,6 @@ class Search:
                 return None
             if basis == "forced" or is_plainly_near(attempt):
                 return attempt
-            if self._every_map_tried and is_near(attempt, self.facts):
+            if self.trials.every_map_tried and near(attempt):
                 return attempt
         return None

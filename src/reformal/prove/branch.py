@@ -9,6 +9,7 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from reformal.certificate.implication import (
+    IMPOSSIBLE,
     Box,
     Leaf,
     Split,
@@ -22,7 +23,7 @@ from reformal.certificate.implication import (
 )
 from reformal.deadline import Deadline
 from reformal.model.special import Sos
-from reformal.model.system import ONE, ZERO, Point, Row, System, Terms
+from reformal.model.system import ONE, ZERO, Point, Row, System, Terms, empty
 from reformal.prove.relaxation import Relaxation, Stuck
 from reformal.prove.simplex import Simplex
 
@@ -74,6 +75,7 @@ def branch_and_bound(
     rows = [index for index in rows if not system.rows[index].products]
     relaxation = relaxation_of(system, rows, target.terms, deadline)
     guarded = [system.rows[index] for index in rows if system.rows[index].guard]
+    crossed = [index for index in rows if empty(*system.rows[index][1:3])]
     tree: list[Leaf | Split] = []
     best: Point | None = None
     pending = [(root_box(system, target) if start is None else start, 0)]
@@ -84,6 +86,9 @@ def branch_and_bound(
         if is_empty(box):
             tree.append(Leaf({}))
             continue
+        if broken := [index for index in crossed if applies(system, box, system.rows[index])]:
+            tree.append(Leaf({broken[0]: ONE}))
+            continue
         side = target.upper
         relaxed = relaxation.solve(box, (side or ZERO) + max(ONE, abs(side or ZERO)))
         if relaxed is None or (
@@ -92,10 +97,9 @@ def branch_and_bound(
             and rounded_down(system, target.terms, _lowered(relaxed.value, relaxation.error))
             <= side
         ):
+            # Refutations rest on these trees too, and no certificate is made of those.
             leaf = Leaf(relaxation.multipliers())
-            if not relaxation.error or closes(
-                system, box, target._replace(upper=side or ZERO), leaf
-            ):
+            if closes(system, box, IMPOSSIBLE if relaxed is None else target, leaf):
                 tree.append(leaf)
                 continue
         if relaxed is None:

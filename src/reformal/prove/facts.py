@@ -17,9 +17,10 @@ from reformal.certificate.steps import merges
 from reformal.deadline import Deadline
 from reformal.maps.views import Views
 from reformal.model.convert import to_system
-from reformal.model.system import ONE, ZERO, Domain, Point, System, intersected
+from reformal.model.system import ONE, ZERO, Domain, Form, Limit, Point, System, intersected
 from reformal.prove.decide import any_point, decide
 from reformal.prove.optimum import UNKNOWN, Optimum, optimum
+from reformal.prove.relaxation import Stuck
 from reformal.prove.rounding import Rounding
 from reformal.prove.witness import simplified
 from reformal.simplify.surplus import reduce_greedily
@@ -48,6 +49,8 @@ class Facts:
         )
         self._merged: dict[Side, tuple[Reduced, System]] = {}
         self._optima: dict[Side, Optimum] = {}
+        self._extents: dict[object, tuple[Limit, Limit]] = {}
+        self.extents_by_smt = False
 
     def optimum(self, side: Side) -> Optimum:
         if self._optima.get(side, UNKNOWN).status == "unknown":
@@ -78,6 +81,43 @@ class Facts:
         if found.status == "optimal" and found.point is not None:
             return found._replace(point=original_point(reduced, found.point))
         return optimum(self.system(side), self.deadline)
+
+    def extent(
+        self, side: Side, meaning: Form, system: System, form: Form, *, optimal: bool
+    ) -> tuple[Limit, Limit]:
+        """The range of a quantity, which is `form` in this rewritten system. Raises `Stuck`."""
+        key = side, repr(meaning), optimal
+        if key not in self._extents:
+            if optimal:
+                system = system.with_rows(system.objective.between(None, self.optimum(side).value))
+            low, high = (self.solved(replace(system, objective=form.times(k))) for k in (ONE, -ONE))
+            self._extents[key] = (
+                low.value if low.status == "optimal" else None,
+                -high.value if high.status == "optimal" else None,
+            )
+        return self._extents[key]
+
+    def solved(self, system: System) -> Optimum:
+        found = optimum(system, self.deadline)
+        if found.status not in ("optimal", "unbounded"):
+            raise Stuck
+        self.extents_by_smt |= found.by_smt
+        return found
+
+    def steady(self, side: Side, sense: int = 1) -> bool:
+        """Whether the optimal value owes nothing to a point that only rounding keeps out.
+
+        With the sense -1, whether the worst value is still the optimal one.
+        """
+        best, noise = self.optimum(side), self.rounding.noise
+        if not noise or best.point is None:
+            return not noise
+        system, size = self.system(side), max([ONE, *map(abs, best.point)])
+        rows = [self.rounding.eased(row, size) for row in system.rows]
+        eased = replace(system, rows=rows, objective=system.objective.times(mpq(sense)))
+        reach = size * sum(map(abs, system.objective.terms.values()), ZERO)
+        limit = at_least(eased.objective, sense * best.value - reach * mpq(noise**0.5))
+        return isinstance(decide(eased, limit, self.deadline), Proof)
 
     def agreement(self, claim: str) -> Infeasible | Unbounded | None:
         ours, theirs = self.optimum("a"), self.optimum("b")
@@ -135,7 +175,9 @@ class Facts:
         worse = {side: self._worse_point(side) for side in OTHER}
         for side, other in OTHER.items():
             point, proof, best = worse[side], worse[other], self.optimum(side).point
-            if isinstance(point, list) and isinstance(proof, Proof) and best is not None:
+            if not (isinstance(point, list) and isinstance(proof, Proof) and best is not None):
+                continue
+            if self.steady(other) and self.steady(other, -1):
                 reason = f"only {other.upper()}'s objective is constant on its feasible set"
                 by_smt = proof.tree is None or self.optimum(other).by_smt
                 return Contrast("any-map", "constant", reason, side, [best, point], by_smt)

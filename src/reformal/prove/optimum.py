@@ -9,6 +9,7 @@ from gmpy2 import mpq
 
 from reformal.certificate.checker import Proof
 from reformal.certificate.obligations import at_least
+from reformal.certificate.rays import directions_from
 from reformal.deadline import Deadline
 from reformal.model.system import ONE, ZERO, Point, Row, System
 from reformal.prove.branch import branch_and_bound, is_small
@@ -60,12 +61,13 @@ def _by_improvement(system: System, start: Point | None, deadline: Deadline) -> 
     point = any_point(system, deadline) if start is None else start
     if not isinstance(point, list):
         return UNKNOWN if point is None else Optimum("infeasible", proof=point)
-    objective, cone = system.objective, system.recession_cone()
+    objective, tried = system.objective, None
     with deadline.attempt(0.9):
-        ray = decide(cone, at_least(cone.objective, ZERO), deadline)
-        if isinstance(ray, list):
-            return Optimum("unbounded", point, objective.value(point), ray=ray)
         for _ in range(_IMPROVEMENTS):
+            if (cone := directions_from(system, point)) != tried:
+                tried, ray = cone, decide(cone, at_least(cone.objective, ZERO), deadline)
+                if isinstance(ray, list):
+                    return Optimum("unbounded", point, objective.value(point), ray=ray)
             answer = decide(system, at_least(objective, objective.value(point)), deadline)
             if isinstance(answer, Proof):
                 return Optimum("optimal", point, objective.value(point), answer)

@@ -1,62 +1,156 @@
-"""Try every pairing of a few variables, passing over those that an optimum rules out."""
+"""Try every pairing of a few variables, whatever the rows look like.
+
+A map has to carry each variable's range, over all points and over the optimal ones, to its
+partner's. That leaves few pairings and few changes of units, and an optimum tests each cheaply.
+"""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
-from itertools import permutations
+from contextlib import suppress
+from functools import cache
+from itertools import count, islice
 
 import numpy as np
+from gmpy2 import mpq
 
-from reformal.deadline import Deadline
+from reformal.certificate.pair import OTHER
+from reformal.certificate.rules import power_of_ten
+from reformal.certificate.statement import Side
+from reformal.maps.units import Units
 from reformal.maps.views import View
 from reformal.model.arrays import Indices
-from reformal.model.system import ZERO, Point, System
+from reformal.model.system import ONE, ZERO, Form, Limit, Point
 from reformal.prove.completion import pinned
-from reformal.prove.optimum import Optimum, optimum
+from reformal.prove.facts import Facts
+from reformal.prove.optimum import optimum
+from reformal.prove.relaxation import Stuck
 
-_MOST_PAIRINGS, _MOST_WITH_AUXILIARIES = 720, 120
-_MOST_SURVIVORS = 120
+Change = tuple[mpq, mpq]  # A's variable is scale * B's + shift
+Match = dict[int, tuple[int, Change]]  # from B's variables to A's
 
-
-def surviving_pairings(view: View, deadline: Deadline) -> Iterator[Indices]:
-    sides = [(view.a, list(view.anchors.pairs)), (view.b, list(view.anchors.pairs.values()))]
-    swapped = len(view.a.kept) > len(view.b.kept)
-    (small, fixed), (large, taken) = sides[::-1] if swapped else sides
-    count = math.perm(min(len(large.kept) - len(taken), 200), min(len(small.kept) - len(fixed), 9))
-    if count > (_MOST_PAIRINGS if view.even else _MOST_WITH_AUXILIARIES):
-        return
-    sources = fixed + sorted(set(range(len(small.kept))).difference(fixed))
-    free = sorted(set(range(len(large.kept))).difference(taken))
-    smaller, system = view.systems(deadline)[:: -1 if swapped else 1]
-    ours, theirs = optimum(smaller, deadline), optimum(system, deadline)
-    if ours.point is None or theirs.point is None:
-        return
-    survivors = 0
-    for chosen in permutations(free, len(sources) - len(fixed)):
-        deadline.check()
-        targets, point = [*taken, *chosen], [ZERO] * len(large.kept)
-        for source, target in zip(sources, targets, strict=True):
-            point[target] = ours.point[source]
-        if _may_be_optimal(system, point, set(free).difference(chosen), ours, theirs, deadline):
-            partners = np.full(len(view.b.kept), -1)
-            partners[sources if swapped else targets] = targets if swapped else sources
-            yield partners
-            if (survivors := survivors + 1) >= _MOST_SURVIVORS:
-                return
+_SAME: Change = (ONE, ZERO)
+_FEW_VARIABLES, _MOST_VARIABLES = 6, 12  # without a partner by name
+_MOST_STEPS, _MOST_SURVIVORS = 3000, 120
 
 
-def _may_be_optimal(
-    system: System, point: Point, own: set[int], ours: Optimum, theirs: Optimum, deadline: Deadline
-) -> bool:
-    solved = ours.status == theirs.status == "optimal"
-    if not own:
-        return (not solved or system.objective.value(point) == theirs.value) and system.allows(
-            point
+def within_reach(view: View, *, in_units: bool) -> bool:
+    size = max(len(view.a.kept), len(view.b.kept)) - len(view.anchors.pairs)
+    return size <= (_MOST_VARIABLES if in_units else _FEW_VARIABLES)
+
+
+class Pairings:
+    """The maps of one view that may be right. Without `in_units`, only plain renamings."""
+
+    def __init__(self, view: View, facts: Facts, *, in_units: bool) -> None:
+        self.view, self.facts, self.in_units = view, facts, in_units
+        self.systems = dict(zip(OTHER, view.systems(facts.deadline), strict=True))
+        self.reduced = dict(zip(OTHER, (view.a, view.b), strict=True))
+        self.best = {side: facts.optimum(side) for side in OTHER}
+        self.solved = all(best.status == "optimal" for best in self.best.values())
+        self.values_differ = self.solved and self.best["a"].value != self.best["b"].value
+        # From the larger model, so that the other needs no completing, if the claim allows that.
+        from_b = view.statement.claim == "optimum" or len(view.b.kept) >= len(view.a.kept)
+        self.source: Side = "b" if from_b else "a"
+        self.start = self._optimum(self.source)
+        self.complete = False  # whether every map has been listed
+        self._changes, self._steps = cache(self._possible_changes), count()
+
+    def __iter__(self) -> Iterator[tuple[Indices, Units]]:
+        if self.start is None or self.best[OTHER[self.source]].point is None:
+            return
+        anchored = {j: (i, _SAME) for i, j in self.view.anchors.pairs.items()}
+        survivors = filter(self._keeps_optimum, self._matches(anchored))
+        with suppress(Stuck):
+            for match in islice(survivors, _MOST_SURVIVORS):
+                partners = np.full(len(self.view.b.kept), -1)
+                partners[list(match)] = [i for i, _ in match.values()]
+                yield partners, {j: change for j, (_, change) in match.items() if change != _SAME}
+            self.complete = next(survivors, None) is None
+
+    def _optimum(self, side: Side) -> Point | None:
+        point, reduced = self.best[side].point, self.reduced[side]
+        if point is None:
+            return None
+        return [reduced.meaning(place).value(point) for place in range(len(reduced.kept))]
+
+    def _matches(self, match: Match) -> Iterator[Match]:
+        self.facts.deadline.check()
+        if next(self._steps) > _MOST_STEPS:
+            raise Stuck
+        taken = {i for i, _ in match.values()}
+        ours = [i for i in range(len(self.view.a.kept)) if i not in taken]
+        theirs = [j for j in range(len(self.view.b.kept)) if j not in match]
+        if not ours or not theirs:
+            yield match
+            return
+        ours, theirs = (ours[:1], theirs) if len(ours) <= len(theirs) else (ours, theirs[:1])
+        for i in ours:
+            for j in theirs:
+                for change in self._changes(i, j):
+                    yield from self._matches({**match, j: (i, change)})
+
+    def _possible_changes(self, i: int, j: int) -> list[Change]:
+        domains = self.systems["a"].domains[i], self.systems["b"].domains[j]
+        # Other values leave only powers of ten, which integers seldom allow.
+        fitting = self.in_units and not (self.values_differ and all(d.integer for d in domains))
+        changes = [] if fitting and self.view.statement.claim != "optimum" else [_SAME]
+        for change in self._fitted(i, j) if fitting else ():
+            if not self.values_differ or (not change[1] and power_of_ten(change[0])):
+                changes.append(change)
+        point = [ZERO] * len(self.reduced[OTHER[self.source]].kept)
+        domain = domains[self.source == "a"]
+
+        def lands(change: Change) -> bool:
+            point[domain.variable] = self._image(i, j, change)
+            return domain.holds(point)
+
+        return list(filter(lands, sorted(dict.fromkeys(changes), key=_SAME.__ne__)))
+
+    def _fitted(self, i: int, j: int) -> Iterator[Change]:
+        """The changes that carry the ends of one variable's ranges to the other's."""
+        ours, theirs = self._landmarks("a", i), self._landmarks("b", j)
+        first, second = self.systems["a"].objective.terms, self.systems["b"].objective.terms
+        by_costs = abs(second[j] / first[i]) if i in first and j in second else ONE
+        for sign, marks in ((ONE, theirs), (-ONE, theirs[::-1])):
+            if [x is None for x in ours] != [y is None for y in marks]:
+                continue
+            ends = [
+                (x, y) for x, y in zip(ours, marks, strict=True) if x is not None and y is not None
+            ]
+            (low, start), (high, stop) = (ends[0], ends[-1]) if ends else [(ZERO, ZERO)] * 2
+            scales = [sign, sign * by_costs]
+            if start != stop:
+                scales = [(high - low) / (stop - start)]
+            elif len(ends) == len(ours):
+                scales = [ONE]
+            for scale in filter(None, scales):
+                if all(x - low == scale * (y - start) for x, y in ends):
+                    yield scale, low - scale * start
+
+    def _landmarks(self, side: Side, place: int) -> list[Limit]:
+        quantity = side, self.reduced[side].meaning(place), self.systems[side], Form({place: ONE})
+        lower, upper = self.facts.extent(*quantity, optimal=False)
+        return [lower, *(self.facts.extent(*quantity, optimal=True) if self.solved else ()), upper]
+
+    def _image(self, i: int, j: int, change: Change) -> mpq:
+        assert self.start is not None
+        scale, shift = change
+        return (
+            scale * self.start[j] + shift if self.source == "b" else (self.start[i] - shift) / scale
         )
-    if not all(domain.holds(point) for domain in system.domains if domain.variable not in own):
-        return False
-    best = optimum(pinned(system, point, own), deadline)
-    if best.status == "optimal" and solved:
-        return best.value == theirs.value
-    return best.status != "infeasible"
+
+    def _keeps_optimum(self, match: Match) -> bool:
+        system, best = self.systems[OTHER[self.source]], self.best[OTHER[self.source]]
+        point, own = [ZERO] * len(system.domains), set(range(len(system.domains)))
+        for j, (i, change) in match.items():
+            place = i if self.source == "b" else j
+            point[place] = self._image(i, j, change)
+            own.remove(place)
+        if not own:
+            optimal = not self.solved or system.objective.value(point) == best.value
+            return optimal and system.allows(point)
+        found = optimum(pinned(system, point, own), self.facts.deadline)
+        if found.status == "optimal" and self.solved:
+            return found.value == best.value
+        return found.status != "infeasible"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from reformal.certificate.checker import Mapped, Proof, most_slack
+from reformal.certificate.checker import Mapped, Proof, may_round_values, most_slack
 from reformal.certificate.obligations import Completion, Obligation, Optima
 from reformal.certificate.pair import OTHER, Pair, Phi
 from reformal.certificate.statement import Side
@@ -34,8 +34,12 @@ class Prover:
 
     def certificate(
         self, phi: Phi | None, proofs: list[Proof], optima: Optima | None = None
-    ) -> Mapped:
+    ) -> Mapped | None:
         pair = self.pair
+        if any(proof.slack for proof in proofs) and not (
+            pair.tolerance and may_round_values(pair, phi)
+        ):
+            return None
         return Mapped(pair.a.steps, pair.b.steps, pair.comparison.alignment, phi, optima, proofs)
 
     def meet(self, stated: Sequence[Obligation]) -> list[Proof] | Missed | None:

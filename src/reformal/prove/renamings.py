@@ -8,13 +8,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
 import numpy as np
 from gmpy2 import mpq
 
+from reformal.certificate.pair import OTHER
 from reformal.certificate.rewriter import Rewriter
 from reformal.certificate.statement import Side
 from reformal.certificate.steps import epigraphs, merges, substitutions
@@ -22,9 +22,8 @@ from reformal.deadline import Deadline
 from reformal.maps.structure import Pairing
 from reformal.maps.units import Units
 from reformal.model.numbers import approximate
-from reformal.model.system import ONE, ZERO, Form, Limit, Row, System
+from reformal.model.system import ONE, ZERO, Form, Limit, Row
 from reformal.prove.facts import Contrast, Facts
-from reformal.prove.optimum import Optimum, optimum
 from reformal.prove.relaxation import Stuck
 from reformal.simplify.surplus import reduce_greedily
 from reformal.simplify.tidy import tidy
@@ -46,7 +45,7 @@ def rule_out_renamings(facts: Facts) -> tuple[Contrast | None, list[tuple[Pairin
         varying, flat = (a, b) if constant.source == "a" else (b, a)
         if varying.independent <= flat.fewest:
             return constant._replace(rules_out="renamings"), []
-    if not facts.rounding.separates(ours.value, theirs.value):
+    if not facts.rounding.separates(ours.value, theirs.value) or not all(map(facts.steady, OTHER)):
         return None, []
     survivors: list[tuple[Pairing, Units]] = []
     # Leaving out a variable that has a cost is allowed only where the values are kept.
@@ -56,17 +55,15 @@ def rule_out_renamings(facts: Facts) -> tuple[Contrast | None, list[tuple[Pairin
         except Stuck:
             return None, []
     reason = "the optimal values differ, and no pairing of the variables accounts for that"
-    return Contrast(
-        "renamings", "optima", reason, "a", [ours.point], a.by_smt or b.by_smt
-    ), survivors
+    by_smt = ours.by_smt or theirs.by_smt or facts.extents_by_smt
+    return Contrast("renamings", "optima", reason, "a", [ours.point], by_smt), survivors
 
 
 class _Profile:
     """What a renaming has to keep of one model."""
 
     def __init__(self, side: Side, facts: Facts) -> None:
-        self.deadline, self.best = facts.deadline, facts.optimum(side)
-        self.by_smt, self.rounded = self.best.by_smt, facts.rounding.noise > 0
+        self.side, self.facts, self.deadline = side, facts, facts.deadline
         self.system = facts.system(side)
         self.size = len(self.system.domains)
         # A decision is a variable, or a sum that the model holds only as a whole.
@@ -81,33 +78,17 @@ class _Profile:
         self.independent = len(state.variables)
         reduce_greedily(state, (), (epigraphs,), 0, self.deadline)
         self.fewest = len(state.variables)
-        self._ranges: dict[tuple[int, bool], tuple[Limit, Limit]] = {}
-
-    def solved(self, system: System) -> Optimum:
-        found = optimum(system, self.deadline)
-        if found.status not in ("optimal", "unbounded"):
-            raise Stuck
-        self.by_smt |= found.by_smt
-        return found
 
     def range(self, index: int, optimal: bool) -> tuple[Limit, Limit]:
-        if (index, optimal) not in self._ranges:
-            system, form = self.system, self.quantities[index]
-            if optimal:
-                system = system.with_rows(system.objective.between(None, self.best.value))
-            low, high = (self.solved(replace(system, objective=form.times(k))) for k in (ONE, -ONE))
-            self._ranges[index, optimal] = (
-                low.value if low.status == "optimal" else None,
-                -high.value if high.status == "optimal" else None,
-            )
-        return self._ranges[index, optimal]
+        form = self.quantities[index]
+        return self.facts.extent(self.side, form, self.system, form, optimal=optimal)
 
     @cached_property
     def ranks(self) -> list[tuple[int, ...]]:
         """How the best values rank when each variable is held at either end of its range."""
         values = [
             [
-                self.solved(self.system.with_rows(Row({variable: ONE}, end, end))).value
+                self.facts.solved(self.system.with_rows(Row({variable: ONE}, end, end))).value
                 for end in self.range(variable, False)
                 if end is not None
             ]
@@ -129,7 +110,7 @@ def _survivors(a: _Profile, b: _Profile) -> list[tuple[Pairing, Units]]:
         return []
     if not a.size == a.fewest == b.size == b.fewest:
         raise Stuck
-    if not a.rounded:
+    if not a.facts.rounding.noise:
         options = [
             {j: k for j, k in row.items() if a.ranks[i] == b.ranks[j]}
             for i, row in enumerate(options)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterator
 
 from reformal.certificate.rewriter import Rewriter, Step
-from reformal.certificate.steps import MOVES, Moves, Substitute
+from reformal.certificate.steps import MOVES, Moves, Substitute, idle_merges, merges
 from reformal.deadline import Deadline
 from reformal.simplify.tidy import attempt, substitute, tidy
 
@@ -30,6 +30,16 @@ def reduce_greedily(
         if len(state.variables) < before:
             tidy(state, kept, deadline, slacks=False)
         turn = 0 if len(state.variables) < before else turn + 1
+
+
+def merge_all(state: Rewriter, kept: Container[int], goal: int) -> None:
+    """Merge parallel columns until `goal` variables are left, and fix none of the sums."""
+    for moves in (merges, idle_merges):
+        while len(state.variables) > goal and any(
+            attempt(state, step) for step in moves(state, kept)
+        ):
+            state.deadline.check()
+            tidy(state, range(len(state.domains)), state.deadline, slacks=False)
 
 
 def reductions(

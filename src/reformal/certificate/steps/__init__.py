@@ -1,8 +1,8 @@
 """The rewrites that a certificate may use, one in each file.
 
-Each keeps the values that the remaining variables may take, and their best objective value. Only
-`apply` has to be trusted. A new rewrite joins `STEPS`; if it removes a variable, the function that
-lists where it might apply joins `MOVES`, and the search then tries it.
+Each keeps the values that the remaining variables may take, and their best objective value, or
+records by how much it rounds. Only `apply` has to be trusted. A new rewrite joins `STEPS`. If it
+removes a variable, the function that lists where it might apply joins `MOVES`, for the search.
 """
 
 from collections.abc import Callable, Container, Iterator
@@ -15,9 +15,11 @@ from reformal.certificate.steps.epigraph import Epigraph, Settle, epigraphs
 from reformal.certificate.steps.fix import Fix
 from reformal.certificate.steps.implied import Implied
 from reformal.certificate.steps.linearise import Linearise
-from reformal.certificate.steps.merge import Merge, column, merges
+from reformal.certificate.steps.merge import Merge, column, idle_merges, merges
 from reformal.certificate.steps.project import Project, projections
+from reformal.certificate.steps.repeat import Repeat
 from reformal.certificate.steps.rescale import Rescale
+from reformal.certificate.steps.round import Round
 from reformal.certificate.steps.substitute import Substitute, substitutions
 
 STEPS = (
@@ -33,10 +35,12 @@ STEPS = (
     Rescale,
     Define,
     Linearise,
+    Round,
+    Repeat,
 )
 
 Moves = Callable[[Rewriter, Container[int]], Iterator[Step]]  # sparing the given variables
-MOVES: tuple[Moves, ...] = (merges, epigraphs, substitutions, projections)
+MOVES: tuple[Moves, ...] = (merges, epigraphs, substitutions, projections, idle_merges)
 
 __all__ = [
     "MOVES",
@@ -51,11 +55,14 @@ __all__ = [
     "Merge",
     "Moves",
     "Project",
+    "Repeat",
     "Rescale",
+    "Round",
     "Settle",
     "Substitute",
     "column",
     "epigraphs",
+    "idle_merges",
     "merges",
     "projections",
     "substitutions",

@@ -33,3 +33,8 @@ class Define(NamedTuple):
         reinterpret(state, variable, meaning)
         row = form.plus(-ONE, Form({variable: ONE})).between(ZERO, ZERO)
         state.add_row(row, state.variables[variable])
+        liberties, ((source, scale), *others) = state.liberties, self.terms.items()
+        if not others and source not in liberties.units and source not in liberties.defined:
+            liberties.units[variable] = scale, self.constant
+        liberties.defined.add(variable)
+        liberties.shifted |= bool(self.constant)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Container, Iterator
-from itertools import permutations
+from itertools import combinations, permutations
 from typing import NamedTuple
 
 from gmpy2 import mpq
@@ -15,6 +15,7 @@ from reformal.certificate.rewriter import Choose, Rewriter, Step
 from reformal.certificate.steps.shared import reinterpret
 from reformal.model.system import (
     ONE,
+    Domain,
     Form,
     empty,
     transformed,
@@ -32,10 +33,10 @@ class Merge(NamedTuple):
     def apply(self, state: Rewriter) -> None:
         kept, gone = state.linear_domain(self.kept), state.linear_domain(self.gone)
         first, second = column(state, self.kept), column(state, self.gone)
-        require(self.kept != self.gone and first and first.keys() == second.keys(), "not parallel")
+        require(self.kept != self.gone and first.keys() == second.keys(), "not parallel")
         ratios = {second[key] / value for key, value in first.items()}
-        require(len(ratios) == 1, "not parallel")
-        (ratio,) = ratios
+        require(len(ratios) <= 1, "not parallel")
+        (ratio,) = ratios or [_next_digit(kept)]
         (lower, upper), parts = kept.hull(), transformed(*gone.hull(), ratio)
         require(not empty(lower, upper) and not empty(*parts), "a variable has no value")
         if kept.integer:
@@ -54,6 +55,12 @@ class Merge(NamedTuple):
         state.liberties.projected = True
         if ratio == -1:
             state.liberties.unsigned.add(self.kept)
+
+
+def _next_digit(domain: Domain) -> mpq:
+    """Any ratio would suit variables that occur nowhere; this one loses none of their values."""
+    lower, upper = domain.hull()
+    return ONE if lower is None or upper is None or upper < lower else upper - lower + 1
 
 
 def column(state: Rewriter, variable: int) -> dict[int, mpq]:
@@ -81,3 +88,12 @@ def merges(state: Rewriter, kept: Container[int]) -> Iterator[Step]:
             yield from (Merge(*pair) for pair in permutations(members, 2))
         else:
             yield from (Merge(members[0], other) for other in members[1:])
+
+
+def idle_merges(state: Rewriter, kept: Container[int]) -> Iterator[Step]:
+    """The digits of a number that nothing uses."""
+    idle = [
+        j for j in state.variables if not (j in kept or state.occurrences[j] or j in state.costs)
+    ]
+    digits = [j for j in idle if state.domains[j].integer and state.domains[j].hull()[0] == 0]
+    yield from (Merge(*pair) for pair in combinations(digits[:_LARGEST_GROUP_TO_PERMUTE], 2))

@@ -15,6 +15,8 @@ from reformal.model.system import (
     Row,
 )
 
+_MOST_GROWTH = 1000  # so that a short certificate cannot fill the memory
+
 
 class Project(NamedTuple):
     """Fourier-Motzkin elimination of a variable that has no cost."""
@@ -33,9 +35,12 @@ class Project(NamedTuple):
                 if side is not None:
                     end = solved(state, self.variable, row, side)
                     ends[upper == (row.terms[self.variable] > 0)].append((end, place))
+        growth = len(ends[False]) * len(ends[True]) - len(ends[False]) - len(ends[True])
+        require(growth <= _MOST_GROWTH, "a projection makes too many rows")
         for index in indices:
             state.remove_row(index)
         for floor, first in ends[False]:
+            state.deadline.check()
             for ceiling, second in ends[True]:
                 row = floor.plus(-ONE, ceiling).between(None, ZERO)
                 if row.terms or not row.holds([]):

@@ -24,7 +24,8 @@ class Rescale(NamedTuple):
 
     def apply(self, state: Rewriter) -> None:
         domain = state.linear_domain(self.variable)
-        require(self.scale and self.variable not in state.liberties.units, "a bad change of units")
+        changed = self.variable in state.liberties.units or self.variable in state.liberties.defined
+        require(self.scale and not changed, "a bad change of units")
         if domain.integer:
             require(abs(self.scale) == 1 and self.shift.denominator == 1, "integers must stay so")
         state.replace(
@@ -35,3 +36,4 @@ class Rescale(NamedTuple):
         meaning = Form({}, self.shift).plus(self.scale, state.meaning(self.variable))
         reinterpret(state, self.variable, meaning)
         state.liberties.units[self.variable] = self.scale, self.shift
+        state.liberties.shifted |= bool(self.shift)
