@@ -51,11 +51,14 @@ def _refuse_unreadable(model: Any) -> None:
 
 
 def _refuse_hidden_rows(model: Any) -> None:
-    """Only the written model shows these rows, and it is quicker to write without the others."""
+    """Only the written model shows these rows, and it is quicker to write without the rest."""
     copy = model.clone()
     copy.setParam("Logging", 0)
     # The variables must stay: COPT 9.0 crashes when one of a lazy constraint is removed.
     copy.remove(copy.getConstrs())
+    copy.setObjective(0)
+    if (variables := copy.getVars()).getSize():
+        copy.setInfo("UB", variables, [COPT.INFINITY] * variables.getSize())
     text = copy.writeMpsStr().getData()
     for section, what in _HIDDEN_ROWS.items():
         if f"\n{section}" in text:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 import os
 import re
+from array import array
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
@@ -15,6 +16,7 @@ from itertools import repeat
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyscipopt
 
 from .arithmetic import plus, times
@@ -22,6 +24,7 @@ from .description import OBJECTIVE, Description, Lines, Refusal, line_of
 from .scip_nodes import Copier, Tree, Trees
 
 _LINEAR = ("linear", "knapsack", "setppc", "logicor", "varbound")
+_FOREIGN = "uses a negated variable, a deleted one or an indicator's slack"
 # Each plugin brings parameters such as constraints/NAME/sepafreq.
 _PLUGINS = {
     "constraints": "the constraint handler {}, which may add lazy constraints,",
@@ -109,6 +112,8 @@ class _Reader:
         self.variables = sorted(variables, key=pyscipopt.Variable.getIndex)
         # The model keeps one Python object for each variable, and `==` builds constraints.
         self.places = dict(zip(map(id, self.variables), range(len(variables))))
+        self.linear_rows, self.linear_ends = array("i"), array("q")
+        self.linear_ids, self.linear_values = array("Q"), array("d")
         self.by_name: dict[str, list[int]] = {}
         self.by_address: dict[int, Any] = {}
         self.nonlinear = [c for c, kind in zip(self.constraints, self.kinds) if kind == "nonlinear"]
@@ -151,6 +156,7 @@ class _Reader:
             except Refusal as refusal:
                 title = f"the {kind} constraint {constraint.name}".rstrip()
                 raise Refusal(f"{title} {refusal}", line) from None
+        self.add_linear_terms()
         if self.nonlinear and self.quadratic:
             _refuse_hidden_constants(model, len(self.nonlinear))
         return d
@@ -177,7 +183,18 @@ class _Reader:
         try:
             return list(map(self.places.__getitem__, map(id, variables)))
         except KeyError:
-            raise Refusal("uses a negated variable or an indicator's slack") from None
+            raise Refusal(_FOREIGN) from None
+
+    def add_linear_terms(self) -> None:
+        """In bulk, which is several times quicker than `columns`."""
+        d, ids = self.description, np.asarray(self.linear_ids)
+        rows = np.repeat(self.linear_rows, np.diff(self.linear_ends, prepend=0))
+        known = np.array([*self.places, np.iinfo(ids.dtype).max], ids.dtype)
+        order = known.argsort()
+        columns = order[known[order].searchsorted(ids)]
+        for row in rows[known[columns] != ids][:1].tolist():
+            raise Refusal(f"the constraint {d.row_names[row]} {_FOREIGN}", d.row_lines[row])
+        d.add_terms(rows, columns, np.asarray(self.linear_values))
 
     def column_at(self, address: int) -> int:
         if not self.by_address:
@@ -191,9 +208,10 @@ class _Reader:
         if not constraint.isChecked():
             raise Refusal("has check=False, so SCIP may ignore it")
         if kind in _LINEAR:
-            row = self.add_row(constraint, line)
-            columns = self.columns(model.getConsVars(constraint))
-            d.add_terms(row, columns, model.getConsVals(constraint))
+            self.linear_rows.append(self.add_row(constraint, line))
+            self.linear_ids.fromlist(list(map(id, model.getConsVars(constraint))))
+            self.linear_values.fromlist(model.getConsVals(constraint))
+            self.linear_ends.append(len(self.linear_ids))
         elif kind == "nonlinear" and self.quadratic:
             self.read_quadratic(constraint, line)
         elif self.epigraph and constraint is self.epigraph.constraint:
