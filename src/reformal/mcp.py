@@ -4,13 +4,13 @@ import json
 import os
 import signal
 from collections.abc import Mapping
-from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal
 
 import anyio
 from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import BaseModel, Field
 
@@ -20,8 +20,8 @@ from reformal.batch.task import Limits, Line, Task, failure
 from reformal.batch.worker import Worker, cores
 from reformal.certificate.statement import Claim
 from reformal.errors import InputError
+from reformal.report.abridged import abridged
 
-_MOST_LISTED = {"differences": 50, "map": 500}
 _INSTRUCTIONS = """Reformal decides whether optimization model B is the same problem as model A.
 It answers with a proof or an exact counterexample, and says so when it has neither. Only the
 verdicts `proved` and `within-tolerance` mean that the claim holds."""
@@ -156,9 +156,11 @@ class Tools:
                 a, b = (_as_path(arguments[side], Path(folder, side)) for side in "ab")
                 seconds = seconds_for(options, a, b)
                 line = await self._run(Task(a, b, options, seconds, os.getcwd(), command))
+                # The caller never saw this folder, so its texts go by the names a.lp and b.lp.
+                line = json.loads(json.dumps(line).replace(json.dumps(folder + os.sep)[1:-1], ""))
         except InputError as error:
             line = failure(given, str(error))
-        _shorten(line)
+        line = abridged(line)
         return CallToolResult(
             content=[TextContent(type="text", text=json.dumps(line))],
             structured_content=line,
@@ -181,24 +183,28 @@ class Tools:
 
 def _as_path(model: str | Text, stem: Path) -> str:
     if isinstance(model, str):
+        if "\n" in model:
+            raise InputError('a string is a path; give a text as {"format": "lp", "text": "..."}')
         return model
     path = stem.with_suffix(f".{model.format}")
     path.write_text(model.text, "utf-8", "replace")
     return str(path)
 
 
-def _shorten(line: Line) -> None:
-    """A large model's whole result would fill the caller's context."""
-    for key, most in _MOST_LISTED.items():
-        if len(whole := line.get(key) or ()) > most:
-            line[key] = (
-                dict(islice(whole.items(), most)) if isinstance(whole, dict) else whole[:most]
-            )
-            line["notes"].append(f"`{key}` shows {most} of {len(whole):,}; `check --json` has all")
+class _Server(MCPServer):
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        """The library would pass over a misspelt option, and so answer another question."""
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (others := arguments.keys() - known):
+                raise ToolError(
+                    f"{name} has no argument {min(others)!r}; it has {', '.join(known)}"
+                )
+        return await super().call_tool(name, arguments, context)
 
 
 def serve(limits: Limits, python: str | None) -> None:
-    server = MCPServer(
+    server = _Server(
         "reformal", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
     )
     tools = Tools(limits, python)

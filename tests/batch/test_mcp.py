@@ -47,6 +47,25 @@ def test_the_tools(tmp_path):
             long = await call("check", {"format": "lp", "text": lp().replace("End", rows + "End")})
             assert (len(long["differences"]), "50 of 60" in long["notes"][-1]) == (50, True)
 
+            terms = " + ".join(f"item_{k}" for k in range(3000))
+            a, b = (
+                {"format": "lp", "text": f"min\n{terms}\nst\n{terms} >= {k}\nend"} for k in (1, 2)
+            )
+            wide = await call("check", b, a=a)
+            assert wide["counterexample"]["violations"][0]["text"].endswith(">= 2")
+            assert len(json.dumps(wide)) < 40_000
+
+            many = "".join(f" chairs + {k} desks <= {999 * k}\n" for k in range(2, 200))
+            text = lp().replace("End", f"{many} last: chairs + desks <= 0\nEnd")
+            judged = await call("cuts", {"format": "lp", "text": text})
+            assert (judged["cuts"][0]["name"], "of 199" in judged["notes"][-1]) == ("last", True)
+
+            misspelt = {"a": "ten.lp", "b": "ten.lp", "same_objectives": True}
+            assert (await client.call_tool("check", misspelt)).is_error
+            assert '"format"' in (await call("check", lp(), True))["message"]
+            broken = await call("check", {"format": "lp", "text": "max\nx <= <="}, True)
+            assert broken["message"].startswith("b.lp, line")
+
             hanging = asyncio.create_task(call("check", "hang.py", timeout=500))
             await asyncio.to_thread(wait_until, lambda: len(started()) > 3)
             busy = started() - set(psutil.Process().children())
