@@ -232,3 +232,9 @@ def test_cuts_of_a_model_with_an_indicator(command):
     a = "max 2 x - 3 z; c: z = 0 -> x <= 0{}; bounds x <= 10; bin z"
     status, printed = command("cuts", a.format(""), a.format("; link: x - 10 z <= 0"))
     assert (status, "link (line 5): valid and tightening" in printed) == (0, True)
+
+
+def test_a_long_row_keeps_its_limit(command):
+    every = " + ".join(f"item_{k}" for k in range(300))
+    printed = command("check", *(f"max {every}; c: {every} <= {side}" for side in (777, 776)))[1]
+    assert "<= 776" in printed.partition("violates c")[2]

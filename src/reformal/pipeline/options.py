@@ -130,12 +130,6 @@ def deadline_for(
     return Deadline(timeout)
 
 
-def pose(a: Model, b: Model, options: Options, deadline: Deadline) -> Question:
-    from reformal.pipeline import posing
-
-    return posing.pose(a, b, options, deadline)
-
-
 def named_decisions(on: str | Iterable[str], a: Model, b: Model) -> tuple[set[int], set[int]]:
     from reformal.pipeline import posing
 

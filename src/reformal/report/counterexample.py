@@ -10,6 +10,7 @@ from gmpy2 import mpq
 from reformal.certificate import require
 from reformal.certificate.obligations import Completion
 from reformal.certificate.pair import OTHER
+from reformal.certificate.rays import improves_for_ever
 from reformal.certificate.statement import Side, Statement
 from reformal.model import text
 from reformal.model.model import Model, row_name
@@ -112,8 +113,7 @@ def of_contrast(contrast: Contrast, statement: Statement, originals: Originals) 
     points = list(map(named, contrast.points))
     entry = _entry(contrast.rules_out, contrast.kind, side, points[0])
     if contrast.ray is not None:
-        cone = system.recession_cone()
-        require(cone.allows(contrast.ray) and cone.objective.value(contrast.ray) < 0, "a bad ray")
+        require(improves_for_ever(system, contrast.points[0], contrast.ray), "a bad ray")
         entry["direction"] = named(contrast.ray)
     if len(points) > 1:
         worth = (as_written(model, system.objective.value(point)) for point in contrast.points)

@@ -16,7 +16,7 @@ from reformal.report.printable import printable
 from reformal.result import Result
 
 SCREEN_LINES = 24
-_LONGEST_NUMBER = 22
+_LONGEST_NUMBER, _KEPT_END = 22, 20
 _EVIDENCE = {
     "certificate": "checked in exact arithmetic",
     "lean": "checked by Lean's kernel",
@@ -51,11 +51,13 @@ class _Page:
         self.lines: list[str] = []
 
     def add(self, text: str, indent: int = 2, most: int | None = None) -> None:
-        text = printable(text[: 9 * self.width])
-        most = most or min(3, 1 + self.detail // 2)
-        lines = textwrap.wrap(text, self.width - 2 - indent, break_on_hyphens=False) or [""]
+        """A text that is too long keeps its end, where a row has its limit."""
+        most, room = most or min(3, 1 + self.detail // 2), self.width - 2 - indent
+        start = printable(text[: (most + 1) * self.width])
+        lines = textwrap.wrap(start, room, break_on_hyphens=False) or [""]
         if len(lines) > most:
-            lines[most - 1 :] = [lines[most - 1][: self.width - 6 - indent] + " ..."]
+            end = " ... " + printable(text[-_KEPT_END:])[-_KEPT_END:].split(" ", 1)[-1]
+            lines[most - 1 :] = [lines[most - 1][: room - len(end)].rstrip() + end]
         self.lines += [" " * (indent + 2 * bool(k)) + line for k, line in enumerate(lines)]
 
     def each(self, items: Sequence[str], most: int, lines: int | None = None) -> None:

@@ -138,7 +138,8 @@ def overlay_of(pair: Pair, home: Side, deadline: Deadline) -> Overlay:
             if value is not None:
                 found.define(min(left), value)
     for equality in equalities(guest):
-        found.solve(equality, unknown.__contains__)
+        if len(found.values) < len(unknown):
+            found.solve(equality, unknown.__contains__)
     images = {j: value for j, value in found.values.items() if unknown.isdisjoint(value.variables)}
     return Overlay(pair, home, images)
 

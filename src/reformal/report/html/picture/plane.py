@@ -14,6 +14,8 @@ from reformal.model.nonlinear.problem import Condition
 from reformal.model.numbers import approximate
 from reformal.report.html.overlay import Elimination, Overlay, collected, equalities
 
+_MOST_EQUALITIES = 200  # solving more takes seconds
+
 
 class Plane(NamedTuple):
     axes: tuple[int, int]
@@ -37,6 +39,8 @@ def plane_of(
 ) -> Plane | None:
     """`telling` variables make the best axes. Only a plane with both models may be a slice."""
     problem = overlay.pair.problems[overlay.home]
+    if len(stated_equalities := equalities(problem)) > _MOST_EQUALITIES:
+        return None
     mapped = mapped_variables(overlay) if both else set(problem.variables)
 
     def dullness(j: int) -> tuple[bool, ...]:
@@ -50,7 +54,7 @@ def plane_of(
     )
     rank = {j: place for place, j in enumerate([*order[:2], *followers])}
     found = Elimination(deadline)
-    for equality in equalities(problem):
+    for equality in stated_equalities:
         if len(order) - len(found.values) > 2:
             found.solve(equality, rank.__contains__, rank.__getitem__)
     free = [j for j in order if j not in found.values]

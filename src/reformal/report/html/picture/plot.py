@@ -59,7 +59,7 @@ class Plot:
                 for side, one in regions.items()
                 if self.view.shows_points(side)
             ],
-            [self._mark(name, mark) for name, mark in marks.items()],
+            [self._mark(name, mark, k % 2 == 1) for k, (name, mark) in enumerate(marks.items())],
         ]
 
     def _axes(self, *ticks: Sequence[tuple[float, str]]) -> h.Node:
@@ -106,12 +106,18 @@ class Plot:
         lines = (f"M{x[k, i]:.1f} {y[k, i]:.1f}L{x[k, j]:.1f} {y[k, j]:.1f}" for k, i, j in runs)
         return _PATH(class_=["lines", side], d="".join(lines))
 
-    def _mark(self, name: str, mark: Mark) -> h.Node:
+    def _mark(self, name: str, mark: Mark, below: bool) -> h.Node:
+        """Two near marks would cover each other's names, so the second has its name below."""
         x, y = self.x(mark[0]), self.y(mark[1])
         anchor, dx = ("end", -10) if x > _RIGHT - 80 else ("start", 10)
         return [
             _CIRCLE(".witness", cx=f"{x:.1f}", cy=f"{y:.1f}", r="6.5"),
-            _TEXT(".witness-name", x=f"{x + dx:.1f}", y=f"{y - 8:.1f}", text_anchor=anchor)[name],
+            _TEXT(
+                ".witness-name",
+                x=f"{x + dx:.1f}",
+                y=f"{y + (17 if below else -8):.1f}",
+                text_anchor=anchor,
+            )[name],
         ]
 
 
