@@ -74,6 +74,14 @@ class View:
         partners[list(placed.values())] = list(placed.keys())
         return partners
 
+    def meanings(self, partners: Indices, units: Mapping[int, object]) -> frozenset[object]:
+        """Equal for one map, in whatever view it was found."""
+        return frozenset(
+            (repr(self.a.meaning(i)), repr(self.b.meaning(j)), units.get(j))
+            for j, i in enumerate(partners.tolist())
+            if i >= 0
+        )
+
     def _placed(self, pairs: Pairs) -> Pairs:
         """The pairs that both reduced models still have, as those number them."""
         if not pairs or (not self.a.steps and not self.b.steps):

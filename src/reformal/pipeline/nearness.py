@@ -44,8 +44,15 @@ def is_plainly_near(attempt: Attempt) -> bool:
 def leaves_little_doubt(attempt: Attempt) -> bool:
     """So much else matches that rewriting the models further would not find a better map."""
     pair = attempt.candidate.pair
-    matched = len(pair.comparison.alignment.rows_a)
-    if not (matched > _SLIP and is_plainly_near(attempt) and _every_variable_is_identified(pair)):
+    if attempt.failure is None or pair.comparison.open_parts > 4 * _SLIP:
+        return False
+    matched, costs = len(pair.comparison.alignment.rows_a), pair.a.model.objective.costs.floats
+    # Costs that are the same in both models tell the variables apart as well as rows do.
+    evidence = matched + (len({*abs(costs)}) - 1 if matched and _held(pair) else 0)
+    one_row = len(attempt.differences.all()) == 1 and evidence > matched and evidence > _SLIP + 1
+    if not (one_row or (evidence > _SLIP and is_plainly_near(attempt))):
+        return False
+    if not _every_variable_is_identified(pair):
         return False
     return not any(_may_hold_an_auxiliary(pair, side) for side in OTHER)
 
@@ -64,14 +71,19 @@ def _may_hold_an_auxiliary(pair: Pair, side: Side) -> bool:
 def rules_out_other_units(attempt: Attempt) -> bool:
     """Equal costs fix every scale, and a shift would disturb more than a slip does."""
     pair = attempt.candidate.pair
-    model = pair.a.model
-    held = np.isfinite(model.variables.lower.floats).all() and model.objective.costs.floats.all()
-    held = held and all(part.kind != "domain" for part in pair.comparison.only_a)
     many = len(pair.comparison.alignment.rows_a) > _MANY_ROWS
+    fixed = _held(pair) or (many and pair.objective_rounding(IDENTITY) is not None)
+    return fixed and leaves_little_doubt(attempt)
+
+
+def _held(pair: Pair) -> bool:
+    """Whether every variable has the same cost in both models, and the same bounds."""
+    model = pair.a.model
     return (
-        bool(many or held)
-        and pair.objective_rounding(IDENTITY) is not None
-        and leaves_little_doubt(attempt)
+        pair.objective_rounding(IDENTITY) is not None
+        and bool(model.objective.costs.floats.all())
+        and bool(np.isfinite(model.variables.lower.floats).all())
+        and all(part.kind != "domain" for part in pair.comparison.only_a)
     )
 
 
@@ -110,7 +122,10 @@ def is_closest_of_all(attempt: Attempt) -> bool:
     domains = len(pair.a.kept) - sum(part.kind == "domain" for part in comparison.only_a)
     explained = len(comparison.alignment.rows_a) + domains + comparison.costs_agree
     near = unexplained <= min(_FEW_ROWS, explained - (not comparison.costs_agree))
-    return near and not any(pair.own.values())
+    # With other costs and other variables, both models may well have auxiliaries.
+    sizes = {len(model.variables.names) for model in pair.statement[:2]}
+    alike = comparison.costs_agree or (len(sizes) == 1 and not pair.statement.bound)
+    return near and alike and not any(pair.own.values())
 
 
 def _every_variable_is_identified(pair: Pair) -> bool:

@@ -9,7 +9,8 @@ from reformal.errors import Forbidden
 from reformal.model.names import shared_names
 from reformal.model.nonlinear.expression import terms, variable, walk
 from reformal.model.nonlinear.problem import problem_of
-from reformal.pipeline.options import Options, Question, named_decisions
+from reformal.pipeline.options import Options, Question
+from reformal.pipeline.posing import named_decisions
 from reformal.result import Result
 
 

@@ -179,13 +179,16 @@ class Trials:
         return None
 
     def _exhaustively(self) -> Proved | None:
-        doubt, listed = self._in_doubt(), []
+        doubt, listed, seen = self._in_doubt(), [], set()
         for view in self.proposer.to_permute(thorough=doubt):
             if not within_reach(view, in_units=doubt):
                 listed.append(False)
                 continue
             pairings = Pairings(view, self.facts, in_units=doubt)
             for partners, units in pairings:
+                if (key := view.meanings(partners, units)) in seen:
+                    continue
+                seen.add(key)
                 for candidate in self.proposer.candidates.as_decisions(view, partners, units):
                     attempt = self.admit(candidate)
                     if attempt and self._is_new(attempt) and (proved := self.settle(attempt, 0.3)):

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
-from itertools import count, islice
+from functools import cache, cached_property
+from itertools import count, islice, product
 
 import numpy as np
 from gmpy2 import mpq
@@ -52,27 +52,26 @@ class Pairings:
         # From the larger model, so that the other needs no completing, if the claim allows that.
         from_b = view.statement.claim == "optimum" or len(view.b.kept) >= len(view.a.kept)
         self.source: Side = "b" if from_b else "a"
-        self.start = self._optimum(self.source)
+        self.target, reduced = self.systems[OTHER[self.source]], self.reduced[self.source]
+        point = self.best[self.source].point
+        places = () if point is None else range(len(reduced.kept))
+        self.start = [reduced.meaning(place).value(point or ()) for place in places]
         self.complete = False  # whether every map has been listed
         self._changes, self._steps = cache(self._possible_changes), count()
 
     def __iter__(self) -> Iterator[tuple[Indices, Units]]:
-        if self.start is None or self.best[OTHER[self.source]].point is None:
+        if any(best.point is None for best in self.best.values()):
             return
         anchored = {j: (i, _SAME) for i, j in self.view.anchors.pairs.items()}
-        survivors = filter(self._keeps_optimum, self._matches(anchored))
+        survivors = filter(
+            self._keeps_neighbours, filter(self._keeps_optimum, self._matches(anchored))
+        )
         with suppress(Stuck):
             for match in islice(survivors, _MOST_SURVIVORS):
                 partners = np.full(len(self.view.b.kept), -1)
                 partners[list(match)] = [i for i, _ in match.values()]
                 yield partners, {j: change for j, (_, change) in match.items() if change != _SAME}
             self.complete = next(survivors, None) is None
-
-    def _optimum(self, side: Side) -> Point | None:
-        point, reduced = self.best[side].point, self.reduced[side]
-        if point is None:
-            return None
-        return [reduced.meaning(place).value(point) for place in range(len(reduced.kept))]
 
     def _matches(self, match: Match) -> Iterator[Match]:
         self.facts.deadline.check()
@@ -98,11 +97,11 @@ class Pairings:
         for change in self._fitted(i, j) if fitting else ():
             if not self.values_differ or (not change[1] and power_of_ten(change[0])):
                 changes.append(change)
-        point = [ZERO] * len(self.reduced[OTHER[self.source]].kept)
+        point = [ZERO] * len(self.target.domains)
         domain = domains[self.source == "a"]
 
         def lands(change: Change) -> bool:
-            point[domain.variable] = self._image(i, j, change)
+            point[domain.variable] = self._image(self.start, i, j, change)
             return domain.holds(point)
 
         return list(filter(lands, sorted(dict.fromkeys(changes), key=_SAME.__ne__)))
@@ -133,24 +132,53 @@ class Pairings:
         lower, upper = self.facts.extent(*quantity, optimal=False)
         return [lower, *(self.facts.extent(*quantity, optimal=True) if self.solved else ()), upper]
 
-    def _image(self, i: int, j: int, change: Change) -> mpq:
-        assert self.start is not None
+    def _image(self, point: Point, i: int, j: int, change: Change) -> mpq:
         scale, shift = change
-        return (
-            scale * self.start[j] + shift if self.source == "b" else (self.start[i] - shift) / scale
-        )
+        return scale * point[j] + shift if self.source == "b" else (point[i] - shift) / scale
+
+    def _carried(self, point: Point, match: Match) -> Point:
+        image = [ZERO] * len(self.target.domains)
+        for j, (i, change) in match.items():
+            image[i if self.source == "b" else j] = self._image(point, i, j, change)
+        return image
 
     def _keeps_optimum(self, match: Match) -> bool:
-        system, best = self.systems[OTHER[self.source]], self.best[OTHER[self.source]]
-        point, own = [ZERO] * len(system.domains), set(range(len(system.domains)))
-        for j, (i, change) in match.items():
-            place = i if self.source == "b" else j
-            point[place] = self._image(i, j, change)
-            own.remove(place)
-        if not own:
-            optimal = not self.solved or system.objective.value(point) == best.value
-            return optimal and system.allows(point)
-        found = optimum(pinned(system, point, own), self.facts.deadline)
-        if found.status == "optimal" and self.solved:
-            return found.value == best.value
-        return found.status != "infeasible"
+        system, best = self.target, self.best[OTHER[self.source]]
+        point = self._carried(self.start, match)
+        paired = [i for i, _ in match.values()] if self.source == "b" else match
+        if own := set(range(len(point))).difference(paired):
+            found = optimum(pinned(system, point, own), self.facts.deadline)
+            if found.status == "optimal" and self.solved:
+                return found.value == best.value
+            return found.status != "infeasible"
+        optimal = not self.solved or system.objective.value(point) == best.value
+        return optimal and system.allows(point)
+
+    def _keeps_neighbours(self, match: Match) -> bool:
+        """An optimum with many zeros tells few pairings apart, and the points next to it do."""
+        if self.view.statement.claim == "optimum":
+            return True
+        last = None
+        for value, point in self._neighbours:
+            image = self._carried(point, match)
+            theirs = self.target.objective.value(image)
+            if (
+                last
+                and self.view.even
+                and (theirs < last[1] or (theirs > last[1]) != (value > last[0]))
+            ):
+                return False
+            if not self.target.allows(image):
+                return False
+            last = value, theirs
+        return True
+
+    @cached_property
+    def _neighbours(self) -> list[tuple[mpq, Point]]:
+        system = self.systems[self.source]
+        points = (
+            [*base[:j], base[j] + step, *base[j + 1 :]]
+            for base in (self.start, system.origin)
+            for j, step in product(range(len(base)), (1, -1))
+        )
+        return sorted((system.objective.value(one), one) for one in points if system.allows(one))
