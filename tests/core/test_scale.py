@@ -22,8 +22,11 @@ def written(folder, a, b):
     return paths
 
 
-def test_a_changed_cost_of_an_integer_reorders_two_points(tmp_path):
-    a = FAMILIES["set-cover"](3000, random.Random(1))
+@pytest.mark.parametrize(
+    "family", ["set-cover", "facility-location", "multicommodity-flow", "lot-sizing"]
+)
+def test_a_changed_cost_reorders_two_points(family, tmp_path):
+    a = FAMILIES[family](3000, random.Random(1))
     b = a.copy()
     b.objective[next(iter(b.objective))] += 1
     result = reformal.check(*written(tmp_path, a, b))

@@ -15,7 +15,7 @@ from reformal.prove.prover import Missed
 from reformal.report.counterexample import as_written
 
 _SECONDS = 1.0
-_MOST_NONZEROS_TO_SOLVE = 200_000
+_MOST_NONZEROS, _MOST_WITH_INTEGERS = 40_000, 10_000  # beyond these, no exact optimum comes in time
 
 
 def diagnose(search: Search, attempt: Attempt) -> list[str]:
@@ -24,7 +24,9 @@ def diagnose(search: Search, attempt: Attempt) -> list[str]:
     if isinstance(attempt.failure, Excluded) and search.statement.claim == "equivalent":
         with deadline.attempt(0.2, _SECONDS):
             notes += _tighter_or_looser(attempt, attempt.failure)
-    if len(search.statement.a.rows.matrix.rows) <= _MOST_NONZEROS_TO_SOLVE:
+    a = search.statement.a
+    most = _MOST_WITH_INTEGERS if a.variables.integer.any() else _MOST_NONZEROS
+    if len(a.rows.matrix.rows) <= most:
         with deadline.attempt(0.3, _SECONDS):
             same_values = not isinstance(attempt.failure, Misvalued)
             notes += optima(search.facts, search, attempt.candidate.pair if same_values else None)

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
-
-from gmpy2 import mpq
 
 from reformal.certificate import obligations, rules
 from reformal.certificate.checker import Proof
 from reformal.certificate.pair import IDENTITY, OTHER, Phi
-from reformal.model.system import ONE, Form, Point
+from reformal.model.system import ONE, Point
 from reformal.prove.decide import samples
-from reformal.prove.order import Valued, reversal, reversal_nearby
+from reformal.prove.order import Valued, changed_costs, point_against, reversal, reversal_nearby
 from reformal.prove.outcome import Misvalued, Outcome
 from reformal.prove.prover import Missed, Prover
 
@@ -47,6 +44,7 @@ class _Objectives:
     def related(self, proofs: list[Proof]) -> Outcome:
         """The models allow the same decisions, and only decisions have costs."""
         prover, pair, phi = self.prover, self.pair, IDENTITY
+        system, theirs = pair.system("a"), pair.system("b").objective
         for _ in range(_FITS):
             answer = None
             with self.deadline.attempt(0.5):
@@ -57,15 +55,19 @@ class _Objectives:
                 return prover.certificate(phi, proofs + answer)
             if answer is not None and (failure := self._add(answer.point)):
                 return failure
+            if answer is not None and self.any_order and len(self.pool) in (1, 2):
+                # Later guesses involve every cost, which is slow in a large system.
+                point = point_against(system, theirs, self.pool[-1], self.deadline)
+                if point and (failure := self._add(point)):
+                    return failure
             if answer is None or (fitted := _fit(self.pool)) is None:
                 break
             phi = fitted
         if not self.any_order:
             return self._different_values()
-        ours, theirs = pair.system("a").objective, pair.system("b").objective
-        changed = sorted(theirs.plus(-_usual_ratio(ours, theirs), ours).variables())
+        changed = sorted(changed_costs(system.objective, theirs).variables())
         with self.deadline.attempt(0.3):
-            for point in samples(pair.system("a"), changed, self.deadline):
+            for point in samples(system, changed, self.deadline):
                 if failure := self._add(point):
                     return failure
         answer = prover.meet(obligations.ordering(pair))
@@ -126,9 +128,3 @@ def _fit(pool: Sequence[Valued]) -> Phi | None:
     scale = ONE if other is None else (other.b - first.b) / (other.a - first.a)
     phi = Phi(scale, first.b - scale * first.a)
     return phi if scale > 0 and all(scale * one.a + phi.offset == one.b for one in pool) else None
-
-
-def _usual_ratio(ours: Form, theirs: Form) -> mpq:
-    ratios = Counter(theirs.terms[j] / c for j, c in ours.terms.items() if j in theirs.terms)
-    ratios.update(theirs.products[k] / c for k, c in ours.products.items() if k in theirs.products)
-    return ratios.most_common(1)[0][0] if ratios else ONE

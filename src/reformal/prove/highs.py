@@ -9,6 +9,7 @@ from itertools import chain
 import highspy
 import numpy as np
 from gmpy2 import mpq
+from numpy.typing import NDArray
 
 from reformal.certificate.implication import Box, applies
 from reformal.deadline import Deadline, OutOfTime
@@ -42,6 +43,8 @@ class _Program:
         owners = np.arange(len(rows)).repeat(lengths)
         self.scales = np.where(lengths, 0.0, 1.0)
         np.maximum.at(self.scales, owners, np.abs(values))
+        values /= self.scales[owners]
+        self.entries = owners, columns, values
         self.costs = np.zeros(size)
         self.costs[list(goal)] = list(map(approximate, goal.values()))
         self.costs /= -np.abs(self.costs).max(initial=0) or 1
@@ -54,7 +57,7 @@ class _Program:
             len(columns),
             starts.astype(np.int32),
             columns,
-            values / self.scales[owners],
+            values,
         )
         self.set_costs(self.costs)
         self.nonzeros = len(columns)
@@ -72,6 +75,7 @@ class _Program:
         with np.errstate(over="ignore"):
             lower, upper = lower[size:] / self.scales, upper[size:] / self.scales
         self.highs.changeRowsBounds(height, indices[:height], lower, upper)  # type: ignore[attr-defined]
+        self.limited = np.isfinite(lower), np.isfinite(upper)
 
     def run(self, *, instant: bool) -> _Status:
         self.highs.setOptionValue("time_limit", self.highs.getRunTime() + self.deadline.left())
@@ -215,9 +219,11 @@ def integer_point(
 ) -> list[float] | None:
     """A good point, or the first found, of a system of linear rows and integers."""
     program = _Program([row.terms for row in system.rows], goal, len(system.domains), deadline)
-    program.set_limits([*system.box, *((row.lower, row.upper) for row in system.rows)])
+    program.set_limits(limits := [*system.box, *((row.lower, row.upper) for row in system.rows)])
     highs = program.highs
     integers = np.array([domain.variable for domain in system.domains if domain.integer], np.int32)
+    if first and (rounded := _rounded(program, integers, limits)):
+        return rounded
     highs.changeColsIntegrality(len(integers), integers, np.ones(len(integers), np.uint8))
     highs.setOptionValue("mip_rel_gap", 0.0)
     if first:
@@ -227,3 +233,23 @@ def integer_point(
         program.run(instant=False)
     solution = highs.getSolution()
     return list(solution.col_value) if solution.value_valid else None
+
+
+def _rounded(
+    program: _Program, integers: NDArray[np.int32], limits: Sequence[tuple[Limit, Limit]]
+) -> list[float] | None:
+    """Round the relaxation away from the rows, and solve for the rest. It spares HiGHS's set-up."""
+    highs, instant = program.highs, program.nonzeros < _INSTANT
+    if program.run(instant=instant) != _Status.kOptimal:
+        return None
+    (rows, columns, values), (below, above) = program.entries, program.limited
+    pull = np.sign(values) * (below.astype(int) - above)[rows]
+    upwards = np.sign(np.bincount(columns, pull, len(program.costs)))
+    # Less than a half, so that what is an integer already stays.
+    whole = np.round(np.array(highs.getSolution().col_value) + upwards * (0.5 - 1e-9))[integers]
+    highs.changeColsBounds(len(integers), integers, whole, whole)
+    if program.run(instant=instant) == _Status.kOptimal:
+        return list(highs.getSolution().col_value)
+    program.set_limits(limits)
+    highs.clearSolver()
+    return None

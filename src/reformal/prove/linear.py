@@ -18,7 +18,7 @@ from reformal.prove.relaxation import Stuck
 
 _QUICK_NODES, _MOST_NODES = 300, 20_000
 _LOCAL_NODES, _LOCAL_ROUNDS = 40, 8
-_QUICK_SECONDS = 5.0
+_QUICK_SECONDS, _VARIABLES_A_SECOND = 5.0, 10_000
 _SINGLE_ROWS = 12
 
 
@@ -42,7 +42,8 @@ def decide_row(system: System, target: Row, deadline: Deadline, *, thorough: boo
         with suppress(Stuck):
             return _search(system, rows, target, deadline, 1)
     if is_discrete(system):
-        with deadline.attempt(0.6, deadline.left() if thorough else _QUICK_SECONDS):
+        quick = _QUICK_SECONDS + len(system.domains) / _VARIABLES_A_SECOND
+        with deadline.attempt(0.6, deadline.left() if thorough else quick):
             point = discrete_point(system, target, deadline, first=True)
             if point is not None and system.allows(point):
                 return point

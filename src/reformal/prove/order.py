@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import combinations, pairwise, permutations, product
 from typing import NamedTuple
@@ -10,10 +11,13 @@ from gmpy2 import mpq
 
 from reformal.deadline import Deadline
 from reformal.model.system import ONE, ZERO, Form, Point, System, within
+from reformal.prove.decide import decide_quickly
 from reformal.prove.rounding import Rounding
+from reformal.prove.vicinity import Vicinity
 
 _BISECTIONS = 60
 _MOST_SEGMENTS = 40
+_VICINITIES, _SECONDS_NEARBY = (30, 300, 3000), 1.0
 
 
 class Valued(NamedTuple):
@@ -72,6 +76,34 @@ def reversal_nearby(
         if reversed_by(Valued([], *first[:2]), Valued([], *second[:2]), rounding):
             return valued(*first), valued(*second)
     return None
+
+
+def point_against(system: System, theirs: Form, base: Valued, deadline: Deadline) -> Point | None:
+    """In a large system, a point near the base that one objective prefers and the other not."""
+    plain = not system.special and all(row.plain for row in system.rows)
+    if system.objective.products or theirs.products or not plain:
+        return None
+    gap = changed_costs(system.objective, theirs)
+    for size in (size for size in _VICINITIES if 2 * size < len(base.point)):
+        near = Vicinity(system, base.point, gap.terms, size)
+        for sign in (ONE, -ONE):
+            against = near.system.with_rows(
+                near.system.objective.times(sign).between(sign * base.a, None),
+                near.form(theirs).times(sign).between(None, sign * base.b),
+            )
+            target = near.form(gap).times(-sign).between(None, -sign * gap.value(base.point))
+            with deadline.attempt(0.1, _SECONDS_NEARBY):
+                found = decide_quickly(against, target, deadline)
+                if isinstance(found, list) and system.allows(point := near.lifted(found)):
+                    return point
+    return None
+
+
+def changed_costs(ours: Form, theirs: Form) -> Form:
+    """Their objective less the positive multiple of ours that cancels the most terms."""
+    ratios = Counter(theirs.terms[j] / c for j, c in ours.terms.items() if j in theirs.terms)
+    ratios.update(theirs.products[k] / c for k, c in ours.products.items() if k in theirs.products)
+    return theirs.plus(-next((r for r, _ in ratios.most_common() if r > 0), ONE), ours)
 
 
 def reversal(

@@ -29,6 +29,7 @@ from reformal.prove.prover import Prover
 _PLACES = (0, 1, 2, 3, 4, 6, 9, 12)
 _SECONDS = 1.0
 _PASSES = 3
+_MOST_VALUES = 1000  # that are simplified one by one
 
 
 def simplified(
@@ -43,6 +44,8 @@ def simplified(
             if rounded == point or (still_fails(rounded) and system.allows(rounded)):
                 point = rounded
                 break
+        if sum(map(bool, point)) > _MOST_VALUES:
+            return point
         activities = [row.value(point) for row in system.rows]
         for _ in range(_PASSES):
             moved = [
