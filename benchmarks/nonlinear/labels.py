@@ -21,6 +21,7 @@ class Pair(NamedTuple):
     backward: dict[str, str]  # each variable of B in those of A; one preimage, or undefined
     anchor: dict[str, float]  # feasible in A
     solved: tuple[str, str] | None = None  # A's equality, solved for one variable
+    forward: dict[str, str] | None = None  # each variable of A in one of B, where that is so
 
     def between(self, start: Point, end: Point, share: Any) -> Point:
         """On the segment, but for the variable that the equality determines."""

@@ -188,4 +188,5 @@ def rewrite(
     rows = [each.row(written) for each in base.inequalities + base.equalities]
     a = Program(base.variables, rows, written(base.objective), base.maximize)
     backward = {change.name: change.inverse.format(x=x) for x, change in changes.items()}
-    return Pair(a, b.shuffled(rng), backward, base.anchor, base.solved())
+    forward = {x: change.forward for x, change in changes.items()}
+    return Pair(a, b.shuffled(rng), backward, base.anchor, base.solved(), forward)

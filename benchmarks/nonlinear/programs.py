@@ -91,7 +91,8 @@ class Program(NamedTuple):
             with precise():
                 below = value(lower, {}) - level if lower else 0
                 worst = max(worst, below, level - value(upper, {}) if upper else 0)
-        return worst
+        wholes = [point[name] for name, one in self.variables.items() if one.integer]
+        return max([worst, *(abs(at - round(at)) for at in wholes)])
 
 
 def precise() -> Any:
@@ -105,8 +106,9 @@ def _compiled(text: str) -> Any:
 
 def value(text: str, point: Mapping[str, Any]) -> Any:
     """Each decimal is that decimal, and `log(2)` is not rounded. NaN where undefined."""
-    with precise():
-        return mpfr(eval(_compiled(text), _EXACT, point))
+    with precise() as flags:
+        found = mpfr(eval(_compiled(text), _EXACT, point))
+        return gmpy2.nan() if flags.divzero or flags.invalid else found
 
 
 def decimal(number: Any, digits: int = 12) -> str:

@@ -122,8 +122,18 @@ def located(ranges: Ranges, reduction: Eliminator, names: Sequence[str]) -> dict
     return {"point": point, "within": within}
 
 
+def _of_optima(check: Check, witness: Witness) -> dict[str, Any]:
+    sides = zip(witness.points, check.reductions, strict=True)
+    places = [located(ranges, reduction, check.question.names) for ranges, reduction in sides]
+    a, b = places[:: 1 if check.plan.source == "a" else -1]
+    entry = {"rules_out": "this-map", "kind": "optimum", "feasible_in": "b", "violates": []}
+    return {**entry, **b, "better_in_a": a["point"]}
+
+
 def counterexample(check: Check, witness: Witness) -> dict[str, Any]:
     names, source = check.question.names, check.plan.source
+    if witness.kind == "optimum":
+        return _of_optima(check, witness)
     side: Side = OTHER[source] if witness.in_target else source
     points = [
         located(ranges, check.reductions[witness.in_target], names) for ranges in witness.points

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from gmpy2 import mpq
 
 from reformal.certificate.statement import LARGE
+from reformal.model.nonlinear.expression import limited
 from reformal.model.nonlinear.ranges import may_be_rounded
 from reformal.model.numbers import approximate
 from reformal.model.system import ZERO
@@ -46,7 +47,7 @@ class Exact:
         return a + b
 
     def multiply(self, a: mpq, b: mpq) -> mpq:
-        return a * b
+        return limited(a * b)
 
     def divide(self, a: mpq, b: mpq) -> mpq:
         return a / b
@@ -92,12 +93,16 @@ class Rounded(Exact):
 
     def read(self, value: mpq) -> mpq:
         long = may_be_rounded(value, self.tolerance)
-        size = abs(approximate(value))
-        doubt = min(self.tolerance * size, max(self.tolerance * LARGE, _FLOAT_NOISE * size))
-        return self.settle(value, doubt if long else 0.0)
+        return self.settle(value, self.tolerance * abs(approximate(value)) if long else 0.0)
 
     def settle(self, value: mpq, doubt: float) -> mpq:
-        return self._settled(value, {len(self.seen): doubt} if doubt else _NO_DOUBT)
+        sources = {len(self.seen): doubt} if doubt else _NO_DOUBT
+        return self._settled(value, self._capped(value, sources))
+
+    def _capped(self, value: mpq, doubt: _Doubt) -> _Doubt:
+        """A large number, whether written or worked out, must not hide a small one added to it."""
+        most = max(self.tolerance * LARGE, _FLOAT_NOISE * abs(approximate(value)))
+        return doubt if _size(doubt) <= most else _combined(most / _size(doubt), doubt, 0, {})
 
     def add(self, a: mpq, b: mpq) -> mpq:
         value = a + b
@@ -115,7 +120,8 @@ class Rounded(Exact):
         if not value or not (ours or theirs) or abs(value) in self.doubts:
             return self._settled(value, _NO_DOUBT)
         first, second = (abs(approximate(value / one)) for one in (a, b))
-        return self._settled(value, _combined(first, ours, exponent * second, theirs)) or value
+        doubt = _combined(first, ours, exponent * second, theirs)
+        return self._settled(value, self._capped(value, doubt)) or value
 
     def _settled(self, value: mpq, doubt: _Doubt) -> mpq:
         size = abs(value)

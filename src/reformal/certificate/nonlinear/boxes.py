@@ -66,8 +66,9 @@ def is_empty(
                 halves = [(below + 1, high), (low, below)]
             pending += [{**ranges.known, variable(index): h} for h in halves if h[0] <= h[1]]
         except Empty:
-            if not pending:
-                return True
+            pass
+        if not pending:
+            return True
     return False
 
 
@@ -141,7 +142,7 @@ class _Minimum:
             if (least >= 0 or most <= 0) and finite(end):
                 box[index] = end, end
         centre = {index: _centre(ends) for index, ends in box.items()}
-        there = Ranges.on({index: (value, value) for index, value in centre.items()})
+        there = Ranges.at(centre)
         if all(map(there.decides, self.defined)):
             value = there.of(self.expr)
             self.upper = min(self.upper, value[1])

@@ -9,14 +9,15 @@ from typing import Literal, NamedTuple
 from reformal.certificate import Rejected, require
 from reformal.certificate.nonlinear import rules
 from reformal.certificate.nonlinear.arithmetic import Exact, Rounded
-from reformal.certificate.nonlinear.context import Context
+from reformal.certificate.nonlinear.cases import same_order_at_each_point
+from reformal.certificate.nonlinear.context import Context, nearby
 from reformal.certificate.nonlinear.cover import chosen, cover_of, lemmas
 from reformal.certificate.nonlinear.elimination import Eliminator
 from reformal.certificate.nonlinear.existence import allowed
-from reformal.certificate.nonlinear.goals import Goals, nearby, violations
+from reformal.certificate.nonlinear.fates import is_compact
+from reformal.certificate.nonlinear.goals import Goals, violations
 from reformal.certificate.nonlinear.order import same_order, same_values
 from reformal.certificate.nonlinear.plan import Leeway, Plan, Question
-from reformal.certificate.nonlinear.polynomials import TooLarge
 from reformal.deadline import Deadline
 from reformal.model.nonlinear.expression import Expr, Substitution, variable
 from reformal.model.nonlinear.interval import Empty, finite
@@ -47,12 +48,15 @@ class Check:
         b = Eliminator(question.b, deadline, plan.steps_b)
         self.reductions = (a, b) if plan.source == "a" else (b, a)
         self.source, self.target = (side.problem for side in self.reductions)
+        if (cutoff := plan.cutoff) and cutoff.target is not None:
+            require(question.statement.claim == "optimum", "it leaves out some points")
+            self.source = self.source.below(cutoff.source)
+            self.target = self.target.below(cutoff.target)
         forward, ours = plan.forward, set(self.source.variables)
         require(forward.keys() == set(self.target.variables), "the map leaves out a variable")
         require(all(h.variables <= ours for h in forward.values()), "the map is not of the source")
         require(chosen(plan.cover) <= ours, "the cover is not of the source")
         rules.require_respect(question, forward, a, b)
-        self.need = rules.need_for_equal_values(question, forward, a, b)
         self.mapped = self.target.under(Substitution.of(forward), self.source.variables)
         self.contexts: dict[Space, Context] = {}
         self.assumed: dict[Space, list[Condition]] = {}
@@ -69,10 +73,22 @@ class Check:
         return not self.open and self.covered and ordered and self.attained
 
     @cached_property
+    def need(self) -> str | None:
+        """Why the objectives must be equal, if they must."""
+        try:
+            return rules.need_for_equal_values(self.question, self.plan.forward, *self.reductions)
+        except (Empty, OverflowError, RecursionError):
+            return "a map that cannot be simplified requires equal objective values"
+
+    @cached_property
     def attained(self) -> bool:
-        like, problems = self.contexts["source"], (self.target, self.source)
-        claim = self.question.statement.claim
-        return claim != "optimum" or any(rules.is_compact(one, like) for one in problems)
+        statement, problems = self.question.statement, [self.target, self.source]
+        if cutoff := self.plan.cutoff:
+            problems.append(self.source.below(cutoff.source))
+            if not allowed(problems[-1].conditions, cutoff.spot, statement.tolerance):
+                return False
+        compact = (is_compact(one, self.numbers, self.deadline) for one in problems)
+        return statement.claim != "optimum" or any(compact)
 
     def run(self, patient: bool = True) -> Check:
         """Unless `patient`, the first open goal raises `Rejected`."""
@@ -89,10 +105,10 @@ class Check:
                 self._order()
             if self.leeway and not self.open and self.covered and (self.loosened or not self.order):
                 self.order = "near" if self._minimisers_agree(self.leeway) else None
-            _ = self.open or self.attained
+            _ = self.holds
         except Empty as error:
             raise Rejected("a model allows no point") from error
-        except (TooLarge, OverflowError, RecursionError) as error:
+        except (OverflowError, RecursionError) as error:
             raise Rejected("an expression is too large to simplify") from error
         return self
 
@@ -171,15 +187,17 @@ class Check:
                 self.order = "same"
             if (
                 len(ways) == 1
-                and (self.need or not self.order)
+                and (not self.order or self.need)
                 and (other := context.on_equalities)
             ):
                 ways.append((other[1], (other[0](ours), other[0](theirs))))
         equal = Condition(objectives[0] - objectives[1], "=")
-        if (self.need or not self.order) and self.goals.reach(
+        if (not self.order or self.need) and self.goals.reach(
             ways[0][0], equal, not (self.leeway or self.goals.sparing)
         ):
             self.order = "equal"
+        elif not self.order and same_order_at_each_point(ways[0][0], *objectives):
+            self.order = "same"
 
     def _nearly(self, goal: Goal, leeway: Leeway) -> bool:
         """No point breaks the goal by more than the margin, nor does a bound lose that much."""

@@ -222,6 +222,10 @@ def simplified(single: Sequence[Condition], ranges: Ranges, deadline: Deadline) 
     return [Condition(scratch.normal(expr), relation) for expr, relation in single if repeats(expr)]
 
 
+def nearby(conditions: Iterable[Condition], variables: frozenset[int]) -> list[Condition]:
+    return [condition for condition in conditions if condition.expr.variables <= variables]
+
+
 def repeats(expr: Expr) -> bool:
     """Whether a function of one variable names it more than once."""
     return any(sum(bool(o.variables) for o in one.operands) > 1 for one in walk((expr,)))

@@ -13,7 +13,7 @@ from reformal.certificate.nonlinear.context import Context
 from reformal.certificate.nonlinear.factors import NEGATIVE, POSITIVE
 from reformal.certificate.nonlinear.monotone import defined
 from reformal.certificate.nonlinear.polynomials import varying
-from reformal.model.nonlinear.expression import Expr, apply, number, replaced, variable
+from reformal.model.nonlinear.expression import Expr, apply, number, replaced, terms, variable
 from reformal.model.nonlinear.problem import Condition, between, domain
 from reformal.model.system import Limit
 
@@ -36,9 +36,12 @@ class Sweep(NamedTuple):
 
 
 class Polar(NamedTuple):
-    """`x = r cos(t)` and `y = r sin(t)`, with t from `first` to `last` quarter turns."""
+    """`x = r cos(t)` and `y = r sin(t)`, with t from `first` to `last` quarter turns.
 
-    radius: int
+    Each of x and y may be scaled and shifted. Without a radius, r is 1.
+    """
+
+    radius: int | None
     angle: int
     x: int
     y: int
@@ -68,7 +71,7 @@ def cover_of(parts: Sequence[Part], forward: Mapping[int, Expr], like: Context) 
         for image in images:
             require(image in forward and image not in cover.target, "a variable is covered twice")
             cover.target[image] = forward[image]
-        own += [part.variable] if isinstance(part, Sweep) else [part.radius, part.angle]
+        own += _own(part)
         given, needs = (
             _sweep(part, forward, like) if isinstance(part, Sweep) else _polar(part, forward)
         )
@@ -81,7 +84,11 @@ def cover_of(parts: Sequence[Part], forward: Mapping[int, Expr], like: Context) 
 
 
 def chosen(parts: Sequence[Part]) -> set[int]:
-    return {j for part in parts for j in (part[:2] if isinstance(part, Polar) else part[:1])}
+    return {index for part in parts for index in _own(part)}
+
+
+def _own(part: Part) -> list[int]:
+    return [j for j in part[:2] if j is not None] if isinstance(part, Polar) else [part.variable]
 
 
 def _sweep(
@@ -123,12 +130,14 @@ def quarter_turns(count: int) -> Expr:
     return apply("acos", number(0)) * count if count else number(0)
 
 
-def polar_parts(function: Expr) -> tuple[str, Expr, Expr] | None:
-    """For `r * cos(t)` or `r * sin(t)`, the name of the wave, r and t."""
-    if function.op == "*" and len(function.operands) == 2:
-        for radius, wave in (function.operands, function.operands[::-1]):
-            if wave.op in ("sin", "cos") and radius.op == wave.operands[0].op == "variable":
-                return wave.op, radius, wave.operands[0]
+def polar_parts(function: Expr) -> tuple[str, int | None, int] | None:
+    """For `r * cos(t)` or `r * sin(t)` in any units, the name of the wave, r if any, and t."""
+    weights = terms(function)[0]
+    for term in weights if len(weights) == 1 and all(weights.values()) else ():
+        wave, *others = sorted(term.operands if term.op == "*" else [term], key=lambda e: -e.depth)
+        inner = [*wave.operands, *others]
+        if wave.op in ("sin", "cos") and len(others) < 2 and all(e.op == "variable" for e in inner):
+            return wave.op, others[0].index if others else None, inner[0].index
     return None
 
 
@@ -143,12 +152,16 @@ def lemmas(parts: Sequence[Part]) -> Iterator[tuple[list[Condition], list[Condit
 
 
 def _polar(part: Polar, forward: Mapping[int, Expr]) -> tuple[list[Condition], list[Condition]]:
-    radius, angle, x, y = map(variable, part[:4])
+    plain = []
     for image, wave in ((part.x, "cos"), (part.y, "sin")):
-        require(polar_parts(forward[image]) == (wave, radius, angle), "the map is not polar")
-    ((limits, signs),) = lemmas([part])
+        require(polar_parts(forward[image]) == (wave, *part[:2]), "the map is not polar")
+        weights, shift = terms(forward[image])
+        plain.append((variable(image) - shift) / next(iter(weights.values())))
+    (x, y), ((limits, signs),) = plain, lemmas([part])
     needs = [Condition(side, ">=") for side in _sides(x, y, part.first, part.last)]
-    return [Condition(radius, ">="), *limits, *signs], needs
+    if part.radius is None:
+        return [*limits, *signs], [*needs, Condition(x**2 + y**2 - 1, "=")]
+    return [Condition(variable(part.radius), ">="), *limits, *signs], needs
 
 
 def _sides(x: Expr, y: Expr, first: int, last: int) -> Iterator[Expr]:

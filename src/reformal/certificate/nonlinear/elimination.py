@@ -124,11 +124,14 @@ class Eliminator:
             return number(0), []
         stops: dict[Condition, Expr] = {}
         curved: dict[Condition, Expr] = {}
+        whole = Condition(variable(index), "integer")
         for place in sorted(self.uses[index]):
             constraint = self.constraints[place]
             inside = any(index in c.expr.variables for c in constraint.domain)
             require(not inside, "a domain depends on the variable")
-            for condition in (c for c in constraint.limits if index in c.expr.variables):
+            for condition in constraint.limits:
+                if index not in condition.expr.variables or condition == whole:
+                    continue
                 require(condition.relation == ">=", "the variable is held by an equality")
                 for _, weight, value in isolated(condition.expr, index):
                     stops.update({condition: value} if weight * way > 0 else {})
@@ -137,6 +140,9 @@ class Eliminator:
                     require(place in solved, "the variable is not a plain term")
                     curved[condition] = solved[place]
         limits = list(stops.values())
+        if any(whole in self.constraints[place].limits for place in self.uses[index]):
+            wholes = all(one.op == "number" and one.value.denominator == 1 for one in limits)
+            require(wholes and not curved, "an integer may not reach its limit")
         for condition, limit in curved.items():
             free = self._equivalent(condition, limit, step, curved)
             limits = [

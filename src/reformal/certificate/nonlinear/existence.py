@@ -28,13 +28,9 @@ class Spot(NamedTuple):
     moving: Sequence[int]
 
 
-def at(values: Mapping[int, mpq], blur: float = 0.0) -> Ranges:
-    return Ranges.on({index: (value, value) for index, value in values.items()}, blur)
-
-
 def allowed(conditions: Sequence[Condition], spot: Spot, blur: float = 0.0) -> Ranges | None:
     """Ranges that hold a point which meets the conditions, however long numbers were rounded."""
-    ranges, moving = at(spot.values, blur), set(spot.moving)
+    ranges, moving = Ranges.at(spot.values, blur), set(spot.moving)
     if moving:
         held = [c for c in conditions if c.relation == "=" and c.expr.variables & moving]
         try:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
 
 from gmpy2 import mpq
 
@@ -11,11 +12,14 @@ from reformal.certificate.format import index, rational
 from reformal.certificate.nonlinear.cover import Inverse, Part, Polar, Sweep
 from reformal.certificate.nonlinear.elimination import Define, Press, Step
 from reformal.certificate.nonlinear.existence import Spot
-from reformal.certificate.nonlinear.plan import Hint, Optimum, Plan
+from reformal.certificate.nonlinear.fates import Ray
+from reformal.certificate.nonlinear.plan import Cutoff, Hint, Optimum, Plan
 from reformal.model.formulas import FUNCTIONS, MANY_OPERANDS, TWO_OPERANDS
 from reformal.model.nonlinear.expression import Expr, apply, number, variable, walk
 
-KIND, KIND_OF_INFEASIBLE = "nonlinear", "nonlinear-infeasible"
+KIND = "nonlinear"
+KIND_OF_INFEASIBLE, KIND_OF_UNBOUNDED = "nonlinear-infeasible", "nonlinear-unbounded"
+T = TypeVar("T")
 
 
 def encode(plan: Plan) -> dict[str, Any]:
@@ -29,25 +33,43 @@ def encode(plan: Plan) -> dict[str, Any]:
             return [expr.op, *map(places.get, expr.operands)]
         return [expr.op, expr.index if expr.variables else str(expr.value)]
 
-    def plain(value: Any) -> Any:
-        if isinstance(value, Expr | mpq):
-            return places[value] if isinstance(value, Expr) else str(value)
-        if hasattr(value, "_asdict"):
-            fields = {name: plain(field) for name, field in value._asdict().items()}
-            named = isinstance(value, Step | Part)
-            return {"step": type(value).__name__.lower(), **fields} if named else fields
-        if isinstance(value, dict):
-            return [[key, plain(item)] for key, item in value.items()]
-        return list(map(plain, value)) if isinstance(value, list | tuple) else value
+    return {"nodes": list(map(node, places)), **_plain(plan, places)}
 
-    return {"nodes": list(map(node, places)), **plain(plan)}
+
+def encode_rays(rays: Sequence[Ray]) -> dict[str, Any]:
+    return {"rays": _plain(rays, {})}
+
+
+def _plain(value: Any, places: Mapping[Expr, int]) -> Any:
+    if isinstance(value, Expr | mpq):
+        return places[value] if isinstance(value, Expr) else str(value)
+    if hasattr(value, "_asdict"):
+        fields = {name: _plain(field, places) for name, field in value._asdict().items()}
+        named = isinstance(value, Step | Part)
+        return {"step": type(value).__name__.lower(), **fields} if named else fields
+    if isinstance(value, dict):
+        return [[key, _plain(item, places)] for key, item in value.items()]
+    return [_plain(item, places) for item in value] if isinstance(value, list | tuple) else value
 
 
 def decode(document: Any) -> Plan:
+    return _read(_plan, document)
+
+
+def decode_rays(document: Any) -> tuple[Ray, Ray]:
+    return _read(_rays, document)
+
+
+def _read(reader: Callable[[Any], T], document: Any) -> T:
     try:
-        return _plan(document)
+        return reader(document)
     except (KeyError, IndexError, TypeError, ValueError, OverflowError) as error:
         raise Rejected(f"it is malformed ({type(error).__name__}: {error})") from error
+
+
+def _rays(document: Any) -> tuple[Ray, Ray]:
+    a, b = (Ray(*(_numbers(one[name]) or {} for name in Ray._fields)) for one in document["rays"])
+    return a, b
 
 
 def _plan(document: Any) -> Plan:
@@ -72,6 +94,7 @@ def _plan(document: Any) -> Plan:
         document["approximate"] is True,
         _limit(document["gap"]),
         [_optimum(fields) for fields in document["optima"]],
+        _cutoff(document["cutoff"]) if document.get("cutoff") else None,
     )
 
 
@@ -104,10 +127,19 @@ def _part(fields: Any, nodes: list[Expr]) -> Part:
         rising = fields["rising"] is True
         return Sweep(index(fields["variable"]), index(fields["image"]), least, most, rising)
     require(fields["step"] == "polar", "a part of the cover is unknown")
-    return Polar(*(_whole(fields[name]) for name in Polar._fields))
+    radius = None if fields["radius"] is None else index(fields["radius"])
+    return Polar(radius, *(_whole(fields[name]) for name in Polar._fields[1:]))
+
+
+def _spot(fields: Any) -> Spot:
+    values, moving = _numbers(fields["values"]) or {}, list(map(index, fields["moving"]))
+    require(all(one in values for one in moving), "a point leaves out a variable")
+    return Spot(values, moving)
 
 
 def _optimum(fields: Any) -> Optimum:
-    values, moving = _numbers(fields["spot"]["values"]) or {}, fields["spot"]["moving"]
-    require(all(index(one) in values for one in moving), "a point leaves out a variable")
-    return Optimum(Spot(values, moving), rational(fields["floor"]))
+    return Optimum(_spot(fields["spot"]), rational(fields["floor"]))
+
+
+def _cutoff(fields: Any) -> Cutoff:
+    return Cutoff(_spot(fields["spot"]), rational(fields["source"]), _limit(fields["target"]))

@@ -8,7 +8,8 @@ from contextlib import suppress
 from gmpy2 import mpq
 
 from reformal.certificate.nonlinear.boxes import is_empty, stays_above_zero
-from reformal.certificate.nonlinear.context import Context
+from reformal.certificate.nonlinear.cases import by_cases
+from reformal.certificate.nonlinear.context import Context, nearby
 from reformal.certificate.nonlinear.monotone import by_monotonicity
 from reformal.certificate.nonlinear.plan import Hint
 from reformal.certificate.nonlinear.polynomials import TooLarge
@@ -35,8 +36,11 @@ def violations(goal: Condition) -> list[Condition]:
     return [] if relation == "integer" else [Condition(-expr, ">" if relation == ">=" else ">=")]
 
 
-def nearby(conditions: Iterable[Condition], variables: frozenset[int]) -> list[Condition]:
-    return [condition for condition in conditions if condition.expr.variables <= variables]
+def by_rules(context: Context, goal: Condition) -> bool:
+    if context.holds(goal) or by_monotonicity(context, goal):
+        return True
+    other = context.on_equalities if len(goal.expr.variables) > 1 else None
+    return other is not None and other[1].holds(goal.under(other[0]))
 
 
 class Goals:
@@ -52,10 +56,7 @@ class Goals:
 
     def reach(self, context: Context, goal: Condition, advised: bool = True) -> bool:
         self.count += 1
-        if context.holds(goal) or by_monotonicity(context, goal):
-            return True
-        other = context.on_equalities if len(goal.expr.variables) > 1 else None
-        if other and other[1].holds(goal.under(other[0])):
+        if by_rules(context, goal) or by_cases(context, goal, by_rules):
             return True
         for hint in self.adviser(self.count, context, goal) if advised else ():
             with suppress(TooLarge):

@@ -51,6 +51,8 @@ def direction(expr: Expr, ends: Interval, like: Context) -> int:
         inside = Context([Condition(side, ">") for side in sides], like.numbers, like.deadline)
         if not defined(inside, expr, slope):
             return 0
+        # `(x^2)^1.5 + x^3` has a slope everywhere, but is not analytic where the base is zero.
+        analytic = (c._replace(relation=">") for c in domain(expr) if c.relation == ">=")
         signs = signs_within(inside.ranges.of(slope))
         if signs not in (NEGATIVE, POSITIVE):
             with inside.algebra.rationed(_RATION):
@@ -58,12 +60,13 @@ def direction(expr: Expr, ends: Interval, like: Context) -> int:
         for way, sign in ((1, POSITIVE), (-1, NEGATIVE)) if signs == ANY else ():
             if stays_above_zero(slope * way, inside.ranges, False, _BOXES, like.deadline):
                 signs &= sign | NULL
+        smooth = signs & NULL and all(map(inside.holds, analytic))
     except (Empty, TooLarge):
         return 0
     # An analytic function whose slope is not zero everywhere is flat on no interval.
     middle = interval.middle(ends)
-    for point in (middle, interval.middle((middle, high))) if signs & NULL else ():
-        if Ranges.on({index: (point, point)}).decides(Condition(slope, "!=")):
+    for point in (middle, interval.middle((middle, high))) if smooth else ():
+        if Ranges.at({index: point}).decides(Condition(slope, "!=")):
             signs &= ~NULL
     return {POSITIVE: 1, NEGATIVE: -1}.get(signs, 0)
 

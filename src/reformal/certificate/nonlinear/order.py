@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from itertools import islice, product
 
 from reformal.certificate.nonlinear.boxes import shaved, stays_above_zero
-from reformal.certificate.nonlinear.context import Context, multiples, repeats
+from reformal.certificate.nonlinear.context import Context, multiples, nearby, repeats
 from reformal.certificate.nonlinear.factors import NEGATIVE, POSITIVE
-from reformal.certificate.nonlinear.goals import nearby
 from reformal.certificate.nonlinear.monotone import direction
 from reformal.certificate.nonlinear.polynomials import Poly, Product, is_constant, varying
 from reformal.model.nonlinear import interval

@@ -62,6 +62,14 @@ class Optimum(NamedTuple):
     floor: mpq
 
 
+class Cutoff(NamedTuple):
+    """For `optimum`: a point of the source, and levels that no optimum's objective exceeds."""
+
+    spot: Spot
+    source: mpq
+    target: mpq | None  # if given, the models are compared only below the two levels
+
+
 class Plan(NamedTuple):
     """The map runs from the source's variables to those of the other model, the target."""
 
@@ -75,3 +83,4 @@ class Plan(NamedTuple):
     approximate: bool = False
     gap: mpq | None = None  # about the difference between the objectives, or else:
     optima: Sequence[Optimum] = ()  # from the source and from the target
+    cutoff: Cutoff | None = None

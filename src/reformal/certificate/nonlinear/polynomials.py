@@ -23,7 +23,7 @@ MOST_TERMS = 400  # that one multiplication of two sums may make
 MOST_BITS = 20_000  # of a power of a number
 
 
-class TooLarge(Exception):
+class TooLarge(OverflowError):
     """Expanding would make too many terms."""
 
 

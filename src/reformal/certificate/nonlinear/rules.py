@@ -3,24 +3,26 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 
 from gmpy2 import mpq
 
 from reformal.certificate import require
 from reformal.certificate.nonlinear.algebra import Algebra
-from reformal.certificate.nonlinear.arithmetic import Exact
+from reformal.certificate.nonlinear.arithmetic import Exact, Rounded
 from reformal.certificate.nonlinear.context import Context
 from reformal.certificate.nonlinear.elimination import Eliminator
 from reformal.certificate.nonlinear.plan import Question
-from reformal.certificate.nonlinear.polynomials import varying
+from reformal.certificate.nonlinear.polynomials import key, varying
 from reformal.deadline import Deadline
-from reformal.model.nonlinear.expression import Expr, terms, variable, walk
-from reformal.model.nonlinear.interval import Empty, finite
-from reformal.model.nonlinear.problem import Problem, domain
+from reformal.model.nonlinear.expression import Expr, replaced, terms, variable, walk
+from reformal.model.nonlinear.interval import Empty
+from reformal.model.nonlinear.problem import Problem
 from reformal.model.nonlinear.ranges import Ranges
 from reformal.model.system import ONE, ZERO
+
+_NOISE = 1e-11
 
 
 def require_respect(question: Question, forward: Mapping[int, Expr], *sides: Eliminator) -> None:
@@ -69,38 +71,65 @@ def units(function: Expr) -> tuple[mpq, mpq] | None:
     return (next(iter(weights.values())), shift) if linear else None
 
 
+def _pieces(problem: Problem) -> list[Expr]:
+    """Every subexpression, and every term with its weight."""
+    bodies = [one.body for one in problem.constraints]
+    weighted = (part * weight for body in bodies for part, weight in terms(body)[0].items())
+    return [expr for expr in walk([*bodies, *weighted]) if expr.variables]
+
+
+def _has_own_number(function: Expr) -> bool:
+    inner = (expr.operands for expr in walk((function,)) if expr.op != "^")
+    return any(one.op == "number" and abs(one.value) != 1 for parts in inner for one in parts)
+
+
+def _are_read_off(curved: Mapping[int, Expr], source: Eliminator, target: Eliminator) -> bool:
+    """Each function with a number of its own turns a piece of the target into one of the source.
+
+    The two pieces may differ in sign and by a constant.
+    """
+    ours = _pieces(source.problem)
+    written = set(ours)
+    doubtful = {i: h for i, h in curved.items() if h not in written and _has_own_number(h)}
+    if not doubtful:
+        return True
+    algebra = Context(source.problem.conditions, Rounded(_NOISE), source.deadline).algebra
+
+    def shapes(pieces: Iterable[Expr]) -> Iterator[Hashable]:
+        for piece in pieces:
+            form = {m: value for m, value in algebra.form(piece).items() if varying(m)}
+            yield from (key(algebra.scale(form, sign)) for sign in (ONE, -ONE) if form)
+
+    theirs = _pieces(target.problem)
+    for index, function in doubtful.items():
+        known = set(shapes(piece for piece in ours if piece.variables == function.variables))
+        own = [variable(index), *(piece for piece in theirs if piece.variables == {index})]
+        if known.isdisjoint(shapes(replaced(piece, index, function) for piece in own)):
+            return False
+    return True
+
+
 def need_for_equal_values(
     question: Question, forward: Mapping[int, Expr], *sides: Eliminator
 ) -> str | None:
-    """Why the objectives must be equal, if they must."""
+    """Why the objectives must be equal, if they must. The source is the first side."""
     statement = question.statement
     if statement.same_objective:
         return "--same-objective requires equal objective values"
     if statement.decisions is None and any(side.presses_a_cost for side in sides):
         return "an auxiliary with a cost is projected out, which requires equal objective values"
     given = question.decisions
-    found = [function for index, function in forward.items() if index not in given]
-    changes = {units(function) for function in found if units(function) or not _is_curved(function)}
-    if any(_is_curved(function) for function in found if not units(function)):
+    found = {index: function for index, function in forward.items() if index not in given}
+    curved = {index: h for index, h in found.items() if not units(h) and _is_curved(h)}
+    changes = {units(function) for index, function in found.items() if index not in curved}
+    if not _are_read_off(curved, *sides):
+        return "a scale that only the bounds suggest requires equal objective values"
+    if curved:
         # Beside a nonlinear change, a linear one that a model spells out is read off it too.
         bodies = (one.body for side in sides for one in side.original.constraints)
-        changes -= set(map(units, set(walk(bodies)).intersection(found))) - {None, (ONE, ZERO)}
+        spelled = set(walk(bodies)).intersection(found.values())
+        changes -= set(map(units, spelled)) - {None, (ONE, ZERO)}
     tens = all(one and not one[1] and re.fullmatch("(1/)?10*", str(one[0])) for one in changes)
     if changes <= {(1, 0)} or (tens and len(changes) > 1):
         return None
     return "a found map may change units or the objective's values, but not both"
-
-
-def is_compact(problem: Problem, like: Context) -> bool:
-    """Then the objective, which is continuous, has an optimum unless no point is allowed."""
-    closed = (">=", "=", "integer")
-    plain = [c for c in problem.conditions if c.relation in closed and not domain(c.expr)]
-    context = Context(plain, like.numbers, like.deadline)
-    for condition in problem.conditions:
-        if condition.relation not in closed and not context.holds(condition):
-            return False
-        context.assume(condition)
-    context.ranges.narrow(problem.conditions)
-    return all(
-        finite(end) for ends in context.ranges.box(problem.variables).values() for end in ends
-    )

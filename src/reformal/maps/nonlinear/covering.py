@@ -12,13 +12,13 @@ from gmpy2 import mpq
 
 from reformal.certificate.nonlinear.arithmetic import simplest
 from reformal.certificate.nonlinear.cover import Inverse, Part, Polar, Sweep, chosen, polar_parts
-from reformal.certificate.nonlinear.existence import at
 from reformal.certificate.nonlinear.rules import units
 from reformal.maps.nonlinear.outline import Outline
 from reformal.model.nonlinear.expression import Expr, number, variable, walk
 from reformal.model.nonlinear.floats import spread, values_along
 from reformal.model.nonlinear.interval import Empty, finite
 from reformal.model.nonlinear.problem import domain
+from reformal.model.nonlinear.ranges import Ranges
 from reformal.simplify.solving import solution
 
 _GRID = np.linspace(0, 1, 257)
@@ -67,14 +67,14 @@ def _polar(forward: Mapping[int, Expr], source: Outline) -> Iterator[Polar]:
     found = {parts: image for image, h in forward.items() if (parts := polar_parts(h))}
     for (wave, radius, angle), x in found.items():
         if wave == "cos" and ("sin", radius, angle) in found:
-            low, high = (end / _QUARTER for end in source.spans[angle.index])
+            low, high = (end / _QUARTER for end in source.spans[angle])
             if high - low < 2.5:
                 first = round(low)
                 last = first + max(1, min(2, round(high) - first))
             else:
                 first = math.ceil(low - 0.3) if low > -1e6 else math.floor(min(high, 4) + 0.3) - 4
                 last = first + 4
-            yield Polar(radius.index, angle.index, x, found["sin", radius, angle], first, last)
+            yield Polar(radius, angle, x, found["sin", radius, angle], first, last)
 
 
 def _sweep(image: int, function: Expr, source: Outline, target: Outline) -> Sweep | None:
@@ -119,7 +119,7 @@ def _reaching(function: Expr, start: float, outwards: float, goal: mpq, way: int
     ]
     for centre, slack in options:
         point = simplest(mpq(centre - slack), mpq(centre + slack))
-        ranges = at({index: point})
+        ranges = Ranges.at({index: point})
         with suppress(Empty):
             if all(map(ranges.decides, domain(function))):
                 low, high = ranges.of(function)

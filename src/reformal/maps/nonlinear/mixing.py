@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -25,8 +26,10 @@ from reformal.model.nonlinear.expression import (
     walk,
 )
 from reformal.model.nonlinear.floats import Program
-from reformal.model.nonlinear.interval import Empty
-from reformal.model.nonlinear.problem import Condition, Problem, domain
+from reformal.model.nonlinear.interval import Empty, finite
+from reformal.model.nonlinear.problem import Condition, Problem, between, domain
+from reformal.model.nonlinear.ranges import Ranges
+from reformal.model.system import ONE
 from reformal.simplify.solving import solution
 
 _MOST_SCALES = 4
@@ -36,6 +39,7 @@ _MOST_VARIABLES = 60
 class Restated(NamedTuple):
     problem: Problem
     meanings: Mapping[int, Expr]  # of the new variables, in the source's
+    target: Outline  # to match it with
 
 
 def _fresh(count: int) -> list[int]:
@@ -47,7 +51,8 @@ def restatements(source: Outline, target: Outline, kept: frozenset[int]) -> Iter
     for way in (_polar, _projective, _images):
         for meanings, replacements, dropped in way(source, target, kept):
             with suppress(Empty, TooLarge):
-                yield Restated(_restated(source, meanings, replacements, dropped), meanings)
+                yield Restated(_restated(source, meanings, replacements, dropped), meanings, target)
+    yield from _circles(source, target, kept)
 
 
 # The new variables' meanings, what to replace with them, and whose own conditions are lost.
@@ -107,6 +112,39 @@ def _polar(source: Outline, target: Outline, kept: frozenset[int]) -> _Way:
                     meanings[own.index], replacements[wave] = apply("*", radius, wave), own / length
     if meanings:
         yield meanings, replacements, {angle.index for angle in radii}
+
+
+def _circles(source: Outline, target: Outline, kept: frozenset[int]) -> Iterator[Restated]:
+    """An angle alone stands for a point of the unit circle."""
+    problem = source.problem
+    present = set(walk(one.body for one in problem.constraints))
+    waves = {j: [apply(op, variable(j)) for op in ("cos", "sin")] for j in problem.variables}
+    waves = {j: both for j, both in waves.items() if j not in kept and present.intersection(both)}
+    if not waves or len(problem.variables) + len(waves) != len(target.problem.variables):
+        return
+    meanings = dict(zip(_fresh(2 * len(waves)), chain(*waves.values()), strict=True))
+    put = Substitution({wave: variable(index) for index, wave in meanings.items()})
+    *rows, last = (one.under(put) for one in problem.constraints)
+    rows = [row for row in rows if row.body.variables.isdisjoint(waves)]
+    for x, y in (map(put, both) for both in waves.values()):
+        limits = [Condition(x**2 + y**2 - 1, "="), *between(x, -ONE, ONE), *between(y, -ONE, ONE)]
+        rows.append(last._replace(body=x**2 + y**2, domain=(), limits=limits))
+    if last.body.variables.isdisjoint(waves):
+        variables = [*meanings, *(index for index in problem.variables if index not in waves)]
+        restated = Problem(variables, [*rows, last], put(problem.objective))
+        yield Restated(restated, meanings, _with_bounds(target))
+
+
+def _with_bounds(outline: Outline) -> Outline:
+    """The bounds that rows imply show an ellipse's centre and axes."""
+    problem, ranges = outline.problem, Ranges()
+    with suppress(Empty):
+        ranges.narrow(problem.conditions)
+    *rows, last = problem.constraints
+    for index, ends in ranges.box(problem.variables).items():
+        limits = between(variable(index), *(end if finite(end) else None for end in ends))
+        rows.append(last._replace(body=variable(index), domain=(), limits=limits))
+    return Outline(problem._replace(constraints=[*rows, last]), outline.deadline)
 
 
 def _projective(source: Outline, target: Outline, kept: frozenset[int]) -> _Way:

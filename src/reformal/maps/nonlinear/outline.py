@@ -26,6 +26,7 @@ from reformal.simplify.solving import tidied
 _GRID = np.linspace(0, 1, 129)
 _ZOOMS = 8
 _MOST_PARTS = 40
+_WIDE = 100
 
 
 def _factors(root: Expr) -> dict[Expr, mpq]:
@@ -155,9 +156,24 @@ class Outline:
         return tidied(expr, self.ranges, self.deadline)
 
     def samples(self, count: int) -> dict[int, Floats]:
-        """Points within the spans, whatever the rows say."""
+        """Points within the spans. Rows count only where they give an endless span an end."""
         generator = np.random.default_rng(0)
         return {
             j: spread(span, generator.uniform(0.02, 0.98, count), math.e)
-            for j, span in self.spans.items()
+            for j, span in self._ended.items()
         }
+
+    @cached_property
+    def _ended(self) -> dict[int, tuple[float, float]]:
+        spans = dict(self.spans)
+        endless = [index for index, span in spans.items() if np.isinf(span).any()]
+        with suppress(Empty):
+            ranges = Ranges(self.ranges.known)
+            ranges.narrow(
+                [row for row in self.rows if not row.expr.variables.isdisjoint(endless)], 1
+            )
+            for index, ends in ranges.box(endless).items():
+                own = spans[index]
+                low, high = np.where(np.isinf(own), as_floats(ends), own).tolist()
+                spans[index] = (low, high) if 0 < high - low < _WIDE else own
+        return spans

@@ -108,11 +108,11 @@ class View:
 
     def mixtures(self) -> Iterator[Guess]:
         used = frozenset().union(*(function.variables for function in self.known.values()))
-        for problem, meanings in (
+        for problem, meanings, target in (
             restatements(self.source, self.target, used) if self.matcher.open else ()
         ):
             restated, back = Outline(problem, self.source.deadline), Substitution.of(meanings)
-            matcher = Matcher(self.target, restated, self.known, self.question.statement.a)
+            matcher = Matcher(target, restated, self.known, self.question.statement.a)
             for guesses in (matcher.renamings({}), islice(matcher.changes(), 30)):
                 for guess in guesses:
                     whole = {index: back(function) for index, function in guess.forward.items()}

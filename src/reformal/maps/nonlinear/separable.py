@@ -28,7 +28,6 @@ class Guess(NamedTuple):
     forward: dict[int, Expr]
     misfit: float  # about how many rows disagree at sample points
     supported: bool  # each function rests on the models' own expressions
-    invented: bool = False  # some scale rests on bounds alone
 
 
 def _ranks(values: Floats) -> Floats:
@@ -132,10 +131,7 @@ class Matcher:
             **dict(zip(self.open, map(self.functions.__getitem__, chosen), strict=True)),
             **self.known,
         }
-        invented = any(shape.fitted and not shape.supported for shape in chosen)
-        return Guess(
-            forward, self.misfit(forward), all(shape.supported for shape in chosen), invented
-        )
+        return Guess(forward, self.misfit(forward), all(shape.supported for shape in chosen))
 
     @cached_property
     def _sampled(self) -> tuple[dict[int, Floats], Floats, Program]:

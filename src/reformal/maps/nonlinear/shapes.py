@@ -40,10 +40,6 @@ class Shape(NamedTuple):
     source: int
     build: tuple[Expr, Expr, mpq, mpq]  # the inverse of t in `_SYMBOL`, s, the scale and the shift
 
-    @property
-    def fitted(self) -> bool:
-        return self.build[2:] != _UNCHANGED
-
     def function(self, source: Outline) -> Expr:
         inverse, part, scale, shift = self.build
         function = replaced(inverse, _SYMBOL, part * scale + shift)

@@ -11,6 +11,7 @@ from gmpy2 import mpq
 from reformal.model.system import ONE, ZERO
 
 _NO_VARIABLES: frozenset[int] = frozenset()
+_MOST_BITS = 100_000
 
 
 class Expr:
@@ -57,8 +58,15 @@ def _node(op: str, operands: tuple[Expr, ...] = (), value: mpq = ZERO, index: in
     return found
 
 
+def limited(value: mpq) -> mpq:
+    """A few dozen squarings would otherwise fill the memory."""
+    if value.numerator.bit_length() + value.denominator.bit_length() > _MOST_BITS:
+        raise OverflowError("a number is too long")
+    return value
+
+
 def number(value: mpq | int) -> Expr:
-    return _node("number", value=mpq(value))
+    return _node("number", value=limited(mpq(value)))
 
 
 def variable(index: int) -> Expr:

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from gmpy2 import mpq
+
 from reformal.deadline import Deadline
-from reformal.model import system, text
+from reformal.model import text
 from reformal.model.convert import to_system
 from reformal.model.formulas import OBJECTIVE
 from reformal.model.model import Model, row_name
@@ -21,7 +23,7 @@ from reformal.model.nonlinear.expression import (
 )
 from reformal.model.nonlinear.text import written
 from reformal.model.special import General, Sos
-from reformal.model.system import Form, Limit
+from reformal.model.system import ONE, ZERO, Form, Limit, Row, System
 
 Relation = Literal[">=", ">", "=", "!=", "integer"]
 
@@ -68,6 +70,12 @@ class Problem(NamedTuple):
     @property
     def integers(self) -> set[int]:
         return integers_of(self.conditions)
+
+    def below(self, level: mpq) -> Problem:
+        """Only the points whose objective is at most this."""
+        *rows, last = self.constraints
+        limits = [Condition(-self.objective + level, ">=")]
+        return self._replace(constraints=[*rows, last._replace(limits=limits)])
 
     def under(self, substitution: Substitution, variables: Sequence[int]) -> Problem:
         constraints = [one.under(substitution) for one in self.constraints]
@@ -142,6 +150,8 @@ def problem_of(model: Model, first: int, deadline: Deadline) -> Problem:
         deadline.check()
         value = body(row.form, index)
         limits = between(value, row.lower, row.upper)
+        if not (row.guard or index in added) and (j := _made_binary(row, exact)) is not None:
+            limits = [*between(x[j], ZERO, ONE), Condition(x[j], "integer")]
         shown = text.limited(written(value, named), row.lower, row.upper)
         if guard := row.guard:
             limits = _either(limits, [Condition(x[guard.variable] - (1 - guard.value), "=")])
@@ -149,16 +159,30 @@ def problem_of(model: Model, first: int, deadline: Deadline) -> Problem:
         name, line = row_name(model, index), model.rows.lines.item(index)
         constraints.append(Constraint(name, line, shown, value, domain(value), limits))
     for special in exact.special:
-        name, shown = special.name or "a constraint", text.constraint(special, names)
+        name, shown = (
+            special.name or ("SOS" if isinstance(special, Sos) else special.kind),
+            text.constraint(special, names),
+        )
         value, limits = x[special.members[0]], list(_special(special, x))
         constraints.append(Constraint(name, special.line, shown, value, (), limits))
     maximize = model.objective.maximize
-    value = body(exact.objective.times(-system.ONE) if maximize else exact.objective, OBJECTIVE)
+    value = body(exact.objective.times(-ONE) if maximize else exact.objective, OBJECTIVE)
     shown = f"{'maximize' if maximize else 'minimize'} {written(value, named)}"
     constraints.append(
         Constraint("objective", model.objective.line, shown, value, domain(value), ())
     )
     return Problem(places, constraints, -value if maximize else value)
+
+
+def _made_binary(row: Row, exact: System) -> int | None:
+    """The variable b of a row `b (1 - b) = 0`, or of `b (1 - b) <= 0` with b from 0 to 1."""
+    form = row.form
+    for (i, j), weight in form.products.items() if len(form.products) == 1 else ():
+        near, far = (row.lower, row.upper)[:: 1 if weight > 0 else -1]
+        if i == j and form.terms == {j: -weight} and near == form.constant:
+            own = exact.domains[j]
+            return j if far == near or (far, own.lower, own.upper) == (None, 0, 1) else None
+    return None
 
 
 def _formulas(model: Model, x: Sequence[Expr], deadline: Deadline) -> Mapping[int, list[Expr]]:

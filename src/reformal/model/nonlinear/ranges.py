@@ -28,7 +28,7 @@ def may_be_rounded(value: mpq, tolerance: float) -> bool:
     return bool(abs(value.numerator) >= 10 ** max(1, round(-math.log10(tolerance)) - 2))
 
 
-def _blurred(value: mpq, tolerance: float) -> mpq:
+def blurred(value: mpq, tolerance: float) -> mpq:
     """How far off a number may be. Large floats are whole, and `cos(pi / 2)` is not quite 0."""
     size = abs(value)
     if may_be_rounded(value, tolerance):
@@ -50,6 +50,10 @@ class Ranges:
     def on(box: Mapping[int, Interval], blur: float = 0.0) -> Ranges:
         return Ranges({variable(index): ends for index, ends in box.items()}, blur)
 
+    @staticmethod
+    def at(point: Mapping[int, mpq], blur: float = 0.0) -> Ranges:
+        return Ranges.on({index: (value, value) for index, value in point.items()}, blur)
+
     def box(self, variables: Iterable[int]) -> dict[int, Interval]:
         return {index: self.known.get(variable(index), EVERYTHING) for index in sorted(variables)}
 
@@ -61,7 +65,7 @@ class Ranges:
             elif expr.variables:
                 ends = EVERYTHING
             else:
-                radius = _blurred(expr.value, self.blur)
+                radius = blurred(expr.value, self.blur)
                 ends = (expr.value - radius, expr.value + radius) if radius else (expr.value,) * 2
             found[expr] = interval.meet(ends, known[expr]) if expr in known else ends
         return found[root]

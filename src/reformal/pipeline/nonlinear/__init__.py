@@ -9,15 +9,16 @@ from reformal.certificate import Rejected, require
 from reformal.certificate import format as documents
 from reformal.certificate.nonlinear import format
 from reformal.certificate.nonlinear.checker import Check
+from reformal.certificate.nonlinear.fates import is_infeasible, is_unbounded
 from reformal.certificate.nonlinear.goals import Goals
-from reformal.certificate.nonlinear.infeasibility import is_infeasible
 from reformal.certificate.nonlinear.plan import Leeway, Question
 from reformal.deadline import Deadline
 from reformal.model.nonlinear.problem import problem_of
 from reformal.model.numbers import shortest_decimal
 from reformal.model.system import ZERO
-from reformal.pipeline.nonlinear.explain import explain, of_infeasibility, of_proof, shown_map
-from reformal.pipeline.nonlinear.search import Attempt, BothInfeasible, Search
+from reformal.pipeline.nonlinear.explain import explain, of_fate, of_proof, shown_map
+from reformal.pipeline.nonlinear.fates import Alike
+from reformal.pipeline.nonlinear.search import Attempt, Search
 from reformal.pipeline.options import Options
 from reformal.pipeline.options import Question as Posed
 from reformal.pipeline.settled import Settled
@@ -25,6 +26,7 @@ from reformal.prove.nonlinear.smt import implies
 from reformal.result import Result
 
 _SECONDS_WITHOUT_NAMES = 1.0
+_TOO_LARGE = "an expression or a number grows too large to work with"
 _EPSILON, _DELTA, _MARGIN = 1e-3, 1e-5, 1e-3
 
 
@@ -43,6 +45,14 @@ def _question(posed: Posed, options: Options, deadline: Deadline) -> Question:
 
 def settle(posed: Posed, options: Options, deadline: Deadline, quickly: bool = False) -> Settled:
     """`quickly` seeks only a proof by the checker's fixed rules."""
+    try:
+        return _settle(posed, options, deadline, quickly)
+    except (OverflowError, RecursionError):
+        result = Result("unknown", posed.statement.claim, _TOO_LARGE)
+        return Settled(result, lambda: None, lambda _: False)
+
+
+def _settle(posed: Posed, options: Options, deadline: Deadline, quickly: bool) -> Settled:
     question = _question(posed, options, deadline)
     guesses = {i: j + len(question.a.variables) for i, j in posed.guesses.items()}
     search = Search(question, guesses, deadline)
@@ -56,7 +66,10 @@ def settle(posed: Posed, options: Options, deadline: Deadline, quickly: bool = F
         if isinstance(found, Check):
             plan = found.plan._replace(hints=found.goals.hints)
             return documents.document_text(question.statement, format.KIND, format.encode(plan))
-        if isinstance(found, BothInfeasible):
+        if isinstance(found, Alike) and found.rays:
+            rays = format.encode_rays(found.rays)
+            return documents.document_text(question.statement, format.KIND_OF_UNBOUNDED, rays)
+        if isinstance(found, Alike):
             return documents.document_text(question.statement, format.KIND_OF_INFEASIBLE, {})
         return None
 
@@ -83,12 +96,25 @@ def _without_names(question: Question, deadline: Deadline) -> list[str]:
 def recheck(posed: Posed, options: Options, document: Any, deadline: Deadline) -> Result:
     """Raises `Rejected` if the certificate does not prove the claim."""
     documents.require_made_for(document, posed.statement)
-    question = _question(posed, options, deadline)
+    try:
+        return _recheck(_question(posed, options, deadline), document, deadline)
+    except (OverflowError, RecursionError) as error:
+        raise Rejected(_TOO_LARGE) from error
+
+
+def _recheck(question: Question, document: Any, deadline: Deadline) -> Result:
     if document.get("kind") == format.KIND_OF_INFEASIBLE:
         for problem in (question.a, question.b):
             shown = is_infeasible(problem, question.statement.tolerance, deadline)
             require(shown, "a model is not shown to be infeasible")
-        return of_infeasibility(question)
+        return of_fate(question, Alike())
+    if document.get("kind") == format.KIND_OF_UNBOUNDED:
+        require(question.statement.claim == "optimum", "unbounded models need not be equivalent")
+        rays = format.decode_rays(document)
+        for problem, ray in zip((question.a, question.b), rays, strict=True):
+            shown = is_unbounded(problem, ray, question.statement.tolerance, deadline)
+            require(shown, "a model is not shown to be unbounded")
+        return of_fate(question, Alike(rays))
     require(document.get("kind") == format.KIND, "it is not about nonlinear models")
     plan = format.decode(document)
     delta = question.leeway.delta if question.leeway and plan.approximate else ZERO

@@ -9,25 +9,25 @@ from reformal.certificate.nonlinear.elimination import Eliminator
 from reformal.certificate.nonlinear.plan import Question
 from reformal.model import text
 from reformal.pipeline.explain import BOTH_INFEASIBLE, FAILS, HOLDS, reader_notes
-from reformal.pipeline.nonlinear.search import (
-    Attempt,
-    BothInfeasible,
-    OnlyFeasible,
-    Outcome,
-    Search,
-)
+from reformal.pipeline.nonlinear.fates import Alike, Contrast
+from reformal.pipeline.nonlinear.search import Attempt, Outcome, Search
 from reformal.report import nonlinear as report
 from reformal.result import Evidence, Result
 
 _MOST_SHOWN = 12
+_BOTH_UNBOUNDED = "the models agree only because both are unbounded"
+_NEAR_OPTIMA = (
+    "the two points are the best that were found; no point of B as good as B's"
+    " maps to a point of A as good as A's"
+)
 
 
 def explain(search: Search, found: Outcome) -> Result:
     if isinstance(found, Check):
         return of_proof(found)
-    if isinstance(found, BothInfeasible):
-        return of_infeasibility(search.question)
-    if isinstance(found, OnlyFeasible):
+    if isinstance(found, Alike):
+        return of_fate(search.question, found)
+    if isinstance(found, Contrast):
         return _of_contrast(search, found)
     return _unknown(search) if found is None else _of_failure(found)
 
@@ -44,6 +44,8 @@ def of_proof(check: Check) -> Result:
         summary += f" within epsilon {epsilon}, margin {margin} and delta {delta}"
         said.append(f"no allowed point breaks a row of the other model by more than {margin}")
         said.append(f"each model's minimisers are within {epsilon} of the other's optimum")
+    if check.plan.cutoff and check.plan.cutoff.target is not None:
+        said.append("compares only the points that are about as good as the best one found")
     if check.plan.rounded:
         change = check.numbers.largest
         summary += f" after rounding; the largest relative change is {change:.2g}"
@@ -61,27 +63,33 @@ def of_proof(check: Check) -> Result:
     )
 
 
-def of_infeasibility(question: Question) -> Result:
-    claim, notes = question.statement.claim, (BOTH_INFEASIBLE, *reader_notes(question.statement))
+def of_fate(question: Question, fate: Alike) -> Result:
+    said = _BOTH_UNBOUNDED if fate.rays else BOTH_INFEASIBLE
+    claim, notes = question.statement.claim, (said, *reader_notes(question.statement))
     return Result(
         "proved", claim, HOLDS[claim], "instance", "interval", changes=notes[:1], notes=notes
     )
 
 
-def _of_contrast(search: Search, found: OnlyFeasible) -> Result:
+def _of_contrast(search: Search, found: Contrast) -> Result:
     question, claim = search.question, search.question.statement.claim
     problem, other = (question.a, "B") if found.side == "a" else (question.b, "A")
     witness = {
         "rules_out": "any-map",
-        "kind": "infeasible",
+        "kind": "unbounded" if found.ray else "infeasible",
         "feasible_in": found.side,
         "violates": [],
     }
     where = report.located(found.point, Eliminator(problem, search.deadline), question.names)
+    how = f"{other} is infeasible and {found.side.upper()} is not"
+    if found.ray:
+        moves = found.ray.direction.items()
+        where["direction"] = {question.names[j]: text.number(way) for j, way in moves if way}
+        how = f"{found.side.upper()} is unbounded and {other} has an optimum"
     return Result(
         "refuted",
         claim,
-        f"{FAILS[claim]}: {other} is infeasible and {found.side.upper()} is not",
+        f"{FAILS[claim]}: {how}",
         "instance",
         "interval",
         counterexample={**witness, **where},
@@ -105,7 +113,7 @@ def _of_failure(attempt: Attempt) -> Result:
         tuple(report.changes(check)),
         tuple(report.differences(check)),
         report.counterexample(check, attempt.witness),
-        tuple(reader_notes(statement)),
+        (*[_NEAR_OPTIMA] * (attempt.witness.kind == "optimum"), *reader_notes(statement)),
     )
 
 

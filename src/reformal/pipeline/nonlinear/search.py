@@ -7,30 +7,25 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
 
 from reformal.certificate import Rejected
 from reformal.certificate.nonlinear.checker import Check
 from reformal.certificate.nonlinear.goals import Goals, no_advice
-from reformal.certificate.nonlinear.infeasibility import is_infeasible
-from reformal.certificate.nonlinear.plan import Plan, Question
-from reformal.certificate.statement import Side
+from reformal.certificate.nonlinear.plan import Cutoff, Plan, Question
 from reformal.deadline import Deadline
 from reformal.maps.nonlinear.propose import FITTING, Candidate, candidates
 from reformal.model.nonlinear.expression import walk
-from reformal.model.nonlinear.problem import Problem
-from reformal.model.nonlinear.ranges import Ranges, may_be_rounded
+from reformal.model.nonlinear.ranges import may_be_rounded
+from reformal.pipeline.nonlinear.fates import Alike, Contrast, by_fates
 from reformal.prove.nonlinear.advice import advice, quick_advice, quick_oracle
+from reformal.prove.nonlinear.cutoffs import Optima
 from reformal.prove.nonlinear.leeway import approximate_plans
-from reformal.prove.nonlinear.numeric import Region
 from reformal.prove.nonlinear.refute import Refuter, Witness
 from reformal.prove.nonlinear.sampling import is_contradicted
-from reformal.prove.nonlinear.spots import Spotter
 from reformal.simplify.definitions import reductions
 
 _MOST_CANDIDATES = 24
 _MOST_PURSUED = 6
-_INVENTED = "a scale that only the bounds suggest requires equal objective values"
 _SECONDS_FOR_EXACTNESS = 1.0
 
 
@@ -73,21 +68,12 @@ class Attempt:
             self.candidate.guess.supported
             and self.faults <= min(allowed, rows - 1)
             and not (
-                check.need and check.order == "same" and not check.question.statement.same_objective
+                check.order == "same" and check.need and not check.question.statement.same_objective
             )
         )
 
 
-class OnlyFeasible(NamedTuple):
-    side: Side
-    point: Ranges
-
-
-class BothInfeasible:
-    pass
-
-
-Outcome = Check | Attempt | OnlyFeasible | BothInfeasible | None
+Outcome = Check | Attempt | Contrast | Alike | None
 
 
 class Search:
@@ -109,7 +95,7 @@ class Search:
         return self.by_fixed_rules() or self.by_further_means()
 
     def _check(self, plan: Plan, goals: Goals, patient: bool = True) -> Check | None:
-        with suppress(Rejected):
+        with suppress(Rejected, OverflowError):
             check = Check(self.question, plan, goals, self.deadline).run(patient)
             doubtful = plan.rounded and not plan.approximate and check.holds
             return None if doubtful and is_contradicted(check) else check
@@ -125,8 +111,6 @@ class Search:
             check = checked(plan, patient=not self.has_long_numbers)
             if self.has_long_numbers and not (check and check.holds):
                 check = checked(plan._replace(rounded=True)) or checked(plan)
-            if check and candidate.guess.invented:
-                check.need = check.need or _INVENTED
             if check:
                 yield Attempt(candidate, check)
             # Another cover cannot mend what is wrong at the source's own points.
@@ -171,7 +155,7 @@ class Search:
                     if found := self._pursue(attempt):
                         return found
         best = pursued[0] if pursued else None
-        if best and leeway and not best.candidate.guess.invented:
+        if best and leeway:
             with deadline.attempt(0.9):
                 deadline.step = "branching and pruning"
                 for plan in approximate_plans(best.check, leeway):
@@ -184,10 +168,12 @@ class Search:
             for attempt in filter(self._refutes, refuted[:2]):
                 return attempt
         with deadline.attempt(0.9):
-            return self._by_feasibility()
+            return by_fates(self.question, deadline)
         return None
 
     def _pursue(self, attempt: Attempt) -> Check | None:
+        if self.question.statement.claim == "optimum":
+            return self._pursue_optima(attempt)
         for thorough in (False, True):
             self.deadline.step = "looking for a counterexample"
             attempt.witness = Refuter(attempt.check).witness(thorough)
@@ -199,17 +185,30 @@ class Search:
                     return found
         return None
 
-    def _advised(self, attempt: Attempt) -> Check | None:
-        if not attempt.check.covered or attempt.candidate.guess.invented:
+    def _pursue_optima(self, attempt: Attempt) -> Check | None:
+        self.deadline.step = "comparing the optima"
+        if attempt.plausible and (found := self._advised(attempt)):
+            return found
+        optima = Optima(attempt.check)
+        for cutoff in optima.cutoffs():
+            # Near its optimum almost any model looks like another, so the map must fit elsewhere.
+            fitting = attempt.near or (cutoff.target is None and not attempt.faults)
+            if fitting and (found := self._advised(attempt, cutoff)):
+                return found
+        attempt.witness = optima.witness() if attempt.plausible else None
+        return None
+
+    def _advised(self, attempt: Attempt, cutoff: Cutoff | None = None) -> Check | None:
+        if not attempt.check.covered:
             return None
-        for plan in attempt.candidate.plans():
-            check = self._check(
-                plan._replace(rounded=attempt.check.plan.rounded), Goals(advice, quick_oracle)
-            )
+        for plan in (one._replace(cutoff=cutoff) for one in attempt.candidate.plans()):
+            rounded = plan._replace(rounded=attempt.check.plan.rounded)
+            check = self._check(rounded, Goals(advice, quick_oracle), patient=not cutoff)
             if check and check.holds:
                 return (check.plan.rounded and self._exactly(plan)) or check
-            if check and (fewer := Attempt(attempt.candidate, check)).faults < attempt.faults:
-                attempt.check, attempt.faults = check, fewer.faults
+            fewer = check and not cutoff and Attempt(attempt.candidate, check)
+            if fewer and fewer.faults < attempt.faults:
+                attempt.check, attempt.faults = fewer.check, fewer.faults
         return None
 
     def _exactly(self, plan: Plan) -> Check | None:
@@ -220,11 +219,7 @@ class Search:
 
     def _refutes(self, attempt: Attempt) -> bool:
         question, statement = self.question, self.question.statement
-        if (
-            not attempt.witness
-            or not attempt.candidate.view.certain
-            or statement.claim == "optimum"
-        ):
+        if not attempt.witness or not attempt.candidate.view.certain:
             return False
         if statement.decisions is not None and not question.decisions >= set(
             attempt.check.target.variables
@@ -239,18 +234,3 @@ class Search:
             with self.deadline.attempt(0.3, 5.0):
                 self._advised(attempt)
         return attempt.near
-
-    def _by_feasibility(self) -> OnlyFeasible | BothInfeasible | None:
-        self.deadline.step = "asking whether each model allows any point"
-        points: dict[Side, Ranges] = {}
-        sides: dict[Side, Problem] = {"a": self.question.a, "b": self.question.b}
-        blur = self.question.statement.tolerance
-        for side, problem in sides.items():
-            spotter = Spotter(problem.conditions, blur, self.deadline)
-            region = Region(problem.conditions, problem.variables, self.deadline)
-            spots = (one for point in region.inner_points(3) for one in spotter.around(point))
-            points.update((side, ranges) for ranges in islice(spots, 1))
-        others = [problem for side, problem in sides.items() if side not in points]
-        if not others or not all(is_infeasible(one, blur, self.deadline) for one in others):
-            return None
-        return OnlyFeasible(*points.popitem()) if points else BothInfeasible()

@@ -12,10 +12,9 @@ from reformal.certificate.nonlinear.checker import Check, Space
 from reformal.certificate.nonlinear.existence import Spot
 from reformal.certificate.nonlinear.plan import Leeway, Optimum, Plan
 from reformal.model.nonlinear.floats import Program
+from reformal.model.nonlinear.problem import Constraint, Problem
 from reformal.prove.nonlinear.numeric import Region
-from reformal.prove.nonlinear.spots import Spotter
-
-_TRIES = 5
+from reformal.prove.nonlinear.optima import near_optimum
 
 
 def approximate_plans(check: Check, leeway: Leeway) -> Iterator[Plan]:
@@ -40,14 +39,8 @@ def _optimum(check: Check, space: Space, epsilon: mpq) -> tuple[Spot, mpq] | Non
     """A nearly optimal point that is shown to be allowed, and a number just below its value."""
     conditions, (objective, _) = check.assumed[space], check.objectives(space)
     variables = sorted(objective.variables.union(*(c.expr.variables for c in conditions)))
-    spotter = Spotter(conditions, 0.0, check.deadline)
-    for room in (mpq(1, 10**7), mpq(0)):
-        # A solver's optimum may lie just outside, where it cannot be shown to be allowed.
-        inner = [
-            c._replace(expr=c.expr - room) if c.relation in (">=", ">") else c for c in conditions
-        ]
-        found = Region(inner, variables, check.deadline).least(objective, _TRIES)
-        for spot, ranges in spotter.near(found[0], 12) if found else ():
-            value = ranges.of(objective)[0]
-            return spot, simplest(value - epsilon * 3 / 10, value - epsilon / 4)
-    return None
+    problem = Problem(variables, [Constraint("", 0, "", objective, conditions, ())], objective)
+    if not (found := near_optimum(problem, 0.0, check.deadline)):
+        return None
+    value = found.ranges.of(objective)[0]
+    return found.spot, simplest(value - epsilon * 3 / 10, value - epsilon / 4)

@@ -74,8 +74,8 @@ class Region:
     def _shortfalls(self, values: Floats) -> Floats:
         return np.where(self.equal[:, None], np.abs(values), np.maximum(-values, 0))
 
-    def holds(self, points: Floats) -> Bools:
-        return np.asarray(np.all(self._shortfalls(self.values(points)) == 0, axis=0))
+    def holds(self, points: Floats, slack: float = 0.0) -> Bools:
+        return np.asarray(np.all(self._shortfalls(self.values(points)) <= slack, axis=0))
 
     def samples(self, seed: int = 0) -> Floats:
         """Random points, the nearest to the region first."""
@@ -115,7 +115,7 @@ class Region:
                 if not short.any():
                     break
                 point = self._centred(point, self._moving(short, focus), ~flat)
-            if (self._shortfalls(self.values(point[:, None])) <= 1e-9).all():
+            if self.holds(point[:, None], 1e-9).all():
                 yield self.named(point)
 
     def _moving(self, short: Any, focus: Sequence[int]) -> list[int]:
@@ -155,13 +155,14 @@ class Region:
         moving = [place for place, whole in enumerate(self.whole) if not whole]
         if len(moving) > 4 * _MOST_MOVING:
             return None
-        samples = self.samples()[:, : _SAMPLES // 3]
+        samples = self.samples()
+        samples = samples[:, : _SAMPLES // 3] if moving else samples[:, self.holds(samples, _NOISE)]
         samples = samples[:, self.values(samples, goal)[0].argsort()]
         for start in samples[:, :: max(1, samples.shape[1] // tries)].T:
             rows = np.ones(len(self.conditions), bool)
             point, _, weights = self._solved(start, moving, rows, np.zeros(len(rows)), goal)
             value = self.values(point[:, None], goal).item()
-            inside = (self._shortfalls(self.values(point[:, None])) <= 1e-8).all()
+            inside = self.holds(point[:, None], 1e-8).all()
             if inside and (best is None or value < best[0] - 1e-10):
                 best = (
                     value,

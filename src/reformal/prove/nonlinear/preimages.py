@@ -10,9 +10,9 @@ from reformal.certificate.nonlinear.algebra import Algebra
 from reformal.certificate.nonlinear.arithmetic import Exact
 from reformal.certificate.nonlinear.boxes import Box, is_empty, pieces_of
 from reformal.certificate.nonlinear.checker import Check
-from reformal.certificate.nonlinear.context import repeats
+from reformal.certificate.nonlinear.context import nearby, repeats
 from reformal.certificate.nonlinear.cover import Inverse
-from reformal.certificate.nonlinear.goals import Goals, nearby, no_advice
+from reformal.certificate.nonlinear.goals import by_rules
 from reformal.certificate.nonlinear.polynomials import TooLarge
 from reformal.model.nonlinear import interval
 from reformal.model.nonlinear.expression import Expr, Substitution, variable
@@ -109,9 +109,9 @@ class Preimages:
             if index in self.inverses:
                 back = Substitution.of(self.forward)(self.inverses[index])
                 needs = [*domain(back), Condition(back - variable(index), "=")]
-                goals, context = Goals(no_advice, lambda *_: False), self.check.contexts["source"]
+                context = self.check.contexts["source"]
                 with suppress(Empty, TooLarge):
-                    self.unique[index] = all(goals.reach(context, need) for need in needs)
+                    self.unique[index] = all(by_rules(context, need) for need in needs)
         return self.unique[index]
 
     def _links(self, image: int, box: Box) -> list[Condition]:

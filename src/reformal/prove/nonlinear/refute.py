@@ -27,9 +27,13 @@ _MOST_COMPARED = 8
 
 
 class Witness(NamedTuple):
-    """Each of `points` holds a point that the source allows, or the target if `in_target`."""
+    """Each of `points` holds a point that the source allows, or the target if `in_target`.
 
-    kind: Literal["feasibility", "order", "value"]
+    For `optimum` there is one of the source and one of the target, and the map links no two points
+    that are as good as these.
+    """
+
+    kind: Literal["feasibility", "order", "value", "optimum"]
     in_target: bool
     points: Sequence[Ranges]
     violated: Mapping[int, Interval | None] = {}  # the other model's constraints, and their values

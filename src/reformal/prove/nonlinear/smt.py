@@ -7,9 +7,9 @@ from contextlib import suppress
 
 from gmpy2 import mpq
 
-from reformal.certificate.nonlinear.context import Context
+from reformal.certificate.nonlinear.context import Context, nearby
 from reformal.certificate.nonlinear.factors import NEGATIVE, NULL, POSITIVE
-from reformal.certificate.nonlinear.goals import nearby, violations
+from reformal.certificate.nonlinear.goals import violations
 from reformal.deadline import Deadline
 from reformal.model.nonlinear.expression import walk
 from reformal.model.nonlinear.interval import Empty

@@ -8,7 +8,7 @@ from contextlib import suppress
 import numpy as np
 from gmpy2 import mpq
 
-from reformal.certificate.nonlinear.existence import Spot, allowed, at
+from reformal.certificate.nonlinear.existence import Spot, allowed
 from reformal.deadline import Deadline
 from reformal.model.linear_algebra import solve
 from reformal.model.nonlinear import interval
@@ -45,7 +45,7 @@ class Spotter:
         }
         moving: list[int] = []
         with suppress(Empty):
-            if not all(at(values).decides(Condition(e, "=")) for e in self.equalities):
+            if not all(Ranges.at(values).decides(Condition(e, "=")) for e in self.equalities):
                 moving = self._moving(values)
                 self._project(values, moving)
             floats = {index: approximate(value) for index, value in values.items()}
@@ -63,7 +63,7 @@ class Spotter:
 
     def _moving(self, values: Mapping[int, mpq]) -> list[int]:
         """A variable for each equality, by elimination; one that occurs plainly stays rational."""
-        here = at(values)
+        here = Ranges.at(values)
         moving: list[int] = []
         rows: list[dict[int, float]] = []
         for expr in self.equalities:
@@ -92,7 +92,7 @@ class Spotter:
             {j: derivative(e, j) for j in e.variables.intersection(moving)} for e in self.equalities
         ]
         for turn in range(_NEWTON_STEPS):
-            here = at(values)
+            here = Ranges.at(values)
             errors = [interval.middle(here.of(expr)) for expr in self.equalities]
             if all(abs(error) * _GRAIN < 1000 for error in errors):
                 return

@@ -1,0 +1,81 @@
+"""Settling `optimum` under a map, by looking only at points as good as the best one known."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+
+from reformal.certificate.nonlinear.arithmetic import Exact
+from reformal.certificate.nonlinear.boxes import is_empty
+from reformal.certificate.nonlinear.checker import Check
+from reformal.certificate.nonlinear.context import Context
+from reformal.certificate.nonlinear.goals import Goals
+from reformal.certificate.nonlinear.plan import Cutoff
+from reformal.model.nonlinear.expression import Expr, walk
+from reformal.model.nonlinear.interval import Empty, finite
+from reformal.model.nonlinear.problem import Condition, domain
+from reformal.model.nonlinear.ranges import Ranges, blurred
+from reformal.prove.nonlinear.advice import advice
+from reformal.prove.nonlinear.optima import Allowed, has_optimum, level_above, near_optimum
+from reformal.prove.nonlinear.refute import Witness
+
+_BOXES = 150
+
+
+class Optima:
+    def __init__(self, check: Check) -> None:
+        self.check, self.blur = check, check.question.statement.tolerance
+        self.needs = domain(*check.plan.forward.values())
+        self.ours = near_optimum(check.source, self.blur, check.deadline)
+
+    @cached_property
+    def theirs(self) -> Allowed | None:
+        return near_optimum(self.check.target, self.blur, self.check.deadline)
+
+    def cutoffs(self) -> Iterator[Cutoff]:
+        """One for models that are equivalent, and one for those that differ only far away."""
+        check = self.check
+        if not self.ours:
+            return
+        spot, ranges = self.ours
+        level = level_above(ranges.of(check.source.objective)[1])
+        yield Cutoff(spot, level, None)
+        if all(map(ranges.decides, [*self.needs, *check.mapped.conditions])):
+            value = ranges.of(check.mapped.objective)[1]
+            yield from [Cutoff(spot, level, level_above(value))] if finite(value) else ()
+
+    def witness(self) -> Witness | None:
+        """Where one model has an optimum, the claim needs an optimum of each that the map links."""
+        check, deadline = self.check, self.check.deadline
+        if not (self.ours and self.theirs):
+            return None
+        sides = (check.source, self.ours), (check.target, self.theirs)
+        if not any(has_optimum(problem, best, deadline) for problem, best in sides):
+            return None
+        linked = [*check.source.conditions, *self.needs, *check.mapped.conditions]
+        excesses = [
+            one.objective - level_above(best.ranges.of(problem.objective)[1])
+            for one, (problem, best) in zip((check.source, check.mapped), sides, strict=True)
+        ]
+        with suppress(OverflowError):
+            if any(self._exceeds(linked, *both) for both in (excesses, excesses[::-1])):
+                return Witness("optimum", False, [self.ours.ranges, self.theirs.ranges])
+        return None
+
+    def _exceeds(self, linked: list[Condition], first: Expr, second: Expr) -> bool:
+        """Whether the first is positive wherever the second is not, for every rounding."""
+        known, deadline = [*linked, Condition(-second, ">=")], self.check.deadline
+        roots = [
+            self.check.source.objective,
+            self.check.mapped.objective,
+            *(c.expr for c in linked),
+        ]
+        if any(blurred(one.value, self.blur) for one in walk(roots)):
+            known.append(Condition(-first, ">="))
+            return is_empty(known, Ranges(blur=self.blur), _BOXES, deadline)
+        try:
+            context = Context(known, Exact(), deadline)
+            return Goals(advice, lambda *_: False).reach(context, Condition(first, ">"))
+        except Empty:
+            return True
