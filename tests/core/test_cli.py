@@ -3,6 +3,7 @@ import shlex
 import signal
 import subprocess
 import sys
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -238,3 +239,14 @@ def test_a_long_row_keeps_its_limit(command):
     every = " + ".join(f"item_{k}" for k in range(300))
     printed = command("check", *(f"max {every}; c: {every} <= {side}" for side in (777, 776)))[1]
     assert "<= 776" in printed.partition("violates c")[2]
+
+
+@pytest.mark.parametrize("objective", ["min x", "max y"])
+def test_a_change_of_order_says_which_point_each_model_prefers(command, objective):
+    pair = "max x; c: x + y <= 9", f"{objective}; c: x + y <= 9"
+    found = json.loads(command("check", *pair, "--json")[1])["counterexample"]
+    first, second = ({v: Fraction(point.get(v, 0)) for v in "xy"} for point in found["points"])
+    gains = {v: second[v] - first[v] for v in "xy"}
+    for side, gain in ("a", gains["x"]), ("b", -gains["x"] if objective == "min x" else gains["y"]):
+        assert found["prefers"][side] == ("second" if gain > 0 else "first" if gain else "neither")
+    assert "of which A prefers" in command("check", *pair)[1]

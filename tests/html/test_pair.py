@@ -191,3 +191,9 @@ def test_a_million_nonzeros_make_a_small_page(tmp_path):
     page = pair_page(result, model, model, Deadline())
     assert len(page) < 500_000
     assert "darker the more" in words(page) and "A red mark" in words(page)
+
+
+def test_many_equalities_get_an_evaluation_but_no_region(page_of):
+    chain = "; ".join(f"x_{k} - x_{k + 1} + s_{k} = 1" for k in range(201))
+    said = words(page_of(f"max x_0; {chain}; c: x_0 <= 4", f"max x_0; {chain}; c: x_0 <= 5")[1])
+    assert "x_0 <= 5 holds" in said and "Sparsity patterns" in said

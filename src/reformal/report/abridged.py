@@ -22,7 +22,8 @@ def abridged(result: Mapping[str, Any]) -> dict[str, Any]:
             return f"{value[: _LONGEST_TEXT // 2]} … {value[-_LONGEST_TEXT // 2 :]}"
         if not isinstance(value, dict | list):
             return value
-        kept, room = [], _LONGEST_COLLECTION
+        kept: list[tuple[str, Any]] = []
+        room = _LONGEST_COLLECTION
         entries = value.items() if isinstance(value, dict) else ((key, one) for one in value)
         for name, one in entries:
             if key not in _RECORDS and (room < 0 or len(kept) == _MOST_LISTED.get(key)):

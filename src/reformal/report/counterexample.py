@@ -91,6 +91,9 @@ def of_failure(failure: Failure, prover: Prover, originals: Originals) -> dict[s
     if isinstance(failure, Misvalued):
         points = [allowed_point(prover, originals, "a", one.point) for one in failure.points]
         entry = _entry("this-map", "order" if len(points) > 1 else "value", "a", points[0])
+        if len(points) > 1:
+            first, second = failure.points
+            entry["prefers"] = {"a": _better(first.a, second.a), "b": _better(first.b, second.b)}
         return {**entry, "points": points, "objectives": list(map(values, failure.points))}
     point = allowed_point(prover, originals, "b", failure.point.point)
     best = prover.pair.system("a").objective.value(failure.best)
@@ -100,6 +103,10 @@ def of_failure(failure: Failure, prover: Prover, originals: Originals) -> dict[s
         "optima": values(failure.point._replace(a=best)),
         "better_in_a": allowed_point(prover, originals, "a", failure.best),
     }
+
+
+def _better(first: mpq, second: mpq) -> str:
+    return "neither" if first == second else "first" if first < second else "second"
 
 
 def of_contrast(contrast: Contrast, statement: Statement, originals: Originals) -> dict[str, Any]:

@@ -169,6 +169,9 @@ def evidence_text(result: Result) -> str:
 
 
 def witness_title(found: Mapping[str, Any]) -> str:
+    if prefers := found.get("prefers"):
+        a, b = (which if which == "neither" else f"the {which}" for which in prefers.values())
+        return f"Two points of which A prefers {a}, and B {b}"
     here, there = ("A", "B") if found["feasible_in"] == "a" else ("B", "A")
     return {
         "feasibility": f"A point that {here} allows and {there} does not",
