@@ -175,7 +175,8 @@ def _key_itself(node: Any) -> Any:
 def facts(family: Family) -> set[Hashable]:
     """The keys of the guards that hold for every member, over the family's `index_names`."""
     clauses = pinned(family.clauses, family.index, member_of(family).index).clauses
-    return {key(one) for one in clauses if isinstance(one, When)}
+    guards, inner = (one for one in clauses if isinstance(one, When)), set(bound_by(clauses))
+    return {key(one) for one in guards if inner.isdisjoint(free_names(one))}
 
 
 def folded(

@@ -14,6 +14,7 @@ from reformal.maps.families.indices import (
     folded,
     index_names,
     member_of,
+    members_key,
     pinned,
 )
 from reformal.maps.families.limits import DOWN, UP, limit
@@ -44,6 +45,11 @@ def _parts(pair: Pair, match: Match) -> Iterator[tuple[Part, Family]]:
     return ((part, families[part.family]) for part in match.parts)
 
 
+def _has_same_members(whole: Family, part: Part, family: Family) -> bool:
+    in_place = part.axes == tuple(range(len(whole.index))) and not any(part.steps)
+    return in_place and members_key(whole) == members_key(family)
+
+
 def sum_of_parts(pair: Pair, match: Match, guarded: bool = True) -> Expression:
     """The whole's value at its `index_names`. Guards leave out members that do not exist."""
     whole, items = _whole(pair, match), []
@@ -53,7 +59,8 @@ def sum_of_parts(pair: Pair, match: Match, guarded: bool = True) -> Expression:
         index = tuple(
             own if new is None else new for own, new in zip(found.body, wanted, strict=True)
         )
-        clauses = found.clauses if guarded or None in part.axes else ()
+        needed = (guarded or None in part.axes) and not _has_same_members(whole, part, family)
+        clauses = found.clauses if needed else ()
         items.append(Term(part.weight, (), (Variable(part.family, index),), clauses))
     return total(items + terms(match.shift))
 
@@ -67,6 +74,7 @@ def _seen_from(pair: Pair, match: Match, part: Part, family: Family, name: str) 
     whole = _whole(pair, match)
     index = part.whole_index(member_of(family).index)
     guards = pinned(whole.clauses, whole.index, index, (), facts(family)).clauses
+    guards = () if _has_same_members(whole, part, family) else guards
     shift = Rule(name, index_names(whole), match.shift).at(index)
     return Scoped(
         guards, (total([Term(ONE, (), (Variable(name, index),)), *scaled(terms(shift), -ONE)]),)

@@ -105,7 +105,8 @@ def _well_tested(result: Result) -> bool:
 def _undecided(failure: Result) -> Result:
     summary = "the guessed parameter map fails, but another might serve"
     notes = f"under the guess, {failure.summary}", "--parameter-map would settle the claim"
-    return Result("unknown", failure.claim, summary, notes=notes)
+    coverage = {**(failure.coverage or {}), "refused": None, "suspect": True}
+    return Result("unknown", failure.claim, summary, notes=notes, coverage=coverage)
 
 
 def recheck(a: object, b: object, path: str, options: Options, deadline: Deadline) -> Result:

@@ -26,7 +26,7 @@ _LONG = Effort(1500, 4.0, (1, 3), 0.5), Effort(500, 2.0, (0, 5), 0.5)
 _SECONDS_FOR_THE_SAMPLE, _SECONDS_FOR_GIVEN_DATA = 0.1, 5.0
 _USUAL_SECONDS = 26.0  # a longer --timeout than the default buys more
 _LONGEST_TIMEOUT = 86_400.0
-_SHARE_FOR_THE_PROOF, _SHARE_TO_RETRY = 0.88, 0.4
+_SHARE_FOR_THE_PROOF, _SHARE_TO_RETRY = 0.8, 0.4
 _MOST_UNCONFIRMED = 3
 
 
@@ -130,7 +130,7 @@ class Examination:
         hunt, outputs = self.hunt, self.outputs
         if self.options.scope == "all-sizes":
             outputs = outputs._replace(certificate=None)
-        seconds = max(_SHARE_FOR_THE_PROOF * self._spare(), self.allowance / 3)
+        seconds = _SHARE_FOR_THE_PROOF * self.allowance
         result, suspects = proof.for_all_data(self.settled, hunt.judge.variables, outputs, seconds)
         self._search(partial(hunt.near, suspects, _LONG[0].seconds_each))
         return result

@@ -12,10 +12,11 @@ from reformal.deadline import Deadline
 from reformal.errors import InputError
 from reformal.model.model import Model
 from reformal.pipeline.attempt import Attempt
-from reformal.pipeline.options import Options, pose
+from reformal.pipeline.options import Options
 from reformal.pipeline.parametric.mapped import check_instance
 from reformal.pipeline.parametric.sources import Pairing
 from reformal.pipeline.parametric.variables import Variables
+from reformal.pipeline.posing import pose
 from reformal.pipeline.search import Proved, Search
 from reformal.prove.facts import Contrast
 from reformal.prove.instances.instance import Instance

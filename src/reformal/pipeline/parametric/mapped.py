@@ -10,8 +10,8 @@ from reformal.maps.families.types import Link
 from reformal.model.indexed.form import Data
 from reformal.model.model import Model
 from reformal.pipeline.attempt import Attempt
-from reformal.pipeline.options import pose
 from reformal.pipeline.parametric.variables import Variables
+from reformal.pipeline.posing import pose
 from reformal.pipeline.search import Proved, Search
 from reformal.prove.facts import Contrast
 

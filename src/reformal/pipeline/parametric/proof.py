@@ -8,11 +8,12 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
+from time import process_time
 from typing import Any, NamedTuple
 
 from reformal.certificate import Rejected, require
 from reformal.certificate.format import FORMAT, VERSION
-from reformal.deadline import Deadline
+from reformal.deadline import Deadline, OutOfTime
 from reformal.maps.families import words
 from reformal.model.indexed.form import Data
 from reformal.model.indexed.text import show
@@ -28,6 +29,7 @@ from reformal.read import read_text
 from reformal.result import Result
 
 _KIND = "all-data"
+_SHARE = 0.85  # of the time left
 _QUERY_START = "; Reformal: what the proof for all data asks.\n"
 
 
@@ -36,13 +38,27 @@ class Tried(NamedTuple):
     suspects: Sequence[Data] = ()  # data on which a map failed
 
 
+class _Rationed(Deadline):
+    """Also ends after some seconds of the processor's time, which a busy machine does not spend."""
+
+    def __init__(self, seconds: float, work: float) -> None:
+        super().__init__(seconds)
+        self.spent_at = process_time() + work
+
+    def left(self) -> float:
+        return max(0.0, min(super().left(), self.spent_at - process_time()))
+
+    def check(self) -> None:
+        if not self.left():
+            raise OutOfTime
+
+
 def for_all_data(settled: Settled, variables: Variables, outputs: Outputs, seconds: float) -> Tried:
     options, deadline = variables.options, variables.deadline
     queries = None if outputs.emit_smt is None else dict[str, str]()
-    outcome: Proved | Open = Open("the proof ran out of time")
-    with deadline.attempt(0.9, seconds):
-        deadline.step = "proving the claim for all data"
-        outcome = prove(variables.pair, variables.request, deadline, options.max_size, queries)
+    deadline.step = "proving the claim for all data"
+    limit = _Rationed(_SHARE * deadline.left(), seconds)
+    outcome = prove(variables.pair, variables.request, limit, options.max_size, queries)
     for name, text in (queries or {}).items():
         path = os.path.join(str(outputs.emit_smt), name)
         files.guard_output(path, lambda found: found.startswith("; Reformal"))

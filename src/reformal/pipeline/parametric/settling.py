@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from time import monotonic
 
 from reformal.deadline import Deadline
+from reformal.maps.families.indices import key
 from reformal.model.indexed.form import Data, Formulation, ParameterMap
+from reformal.model.indexed.text import show
 from reformal.model.indexed.values import TooLarge, Undefined
 from reformal.pipeline.options import Options, as_path
 from reformal.pipeline.parametric.parameters import Choice, choose
@@ -17,7 +19,7 @@ from reformal.pipeline.parametric.sources import Pairing, Source
 from reformal.prove.all_data.accepted import Gap, gaps
 from reformal.prove.instances.coverage import structure_of
 from reformal.prove.instances.instance import Instance, Refusal
-from reformal.read.indexed.parametric import load_parametric
+from reformal.read.indexed.parametric import Parametric, load_parametric
 from reformal.result import Result
 
 _DRAWS, _MOST_DRAWS = 12, 200
@@ -49,7 +51,15 @@ class Settled:
     def obstacles(self) -> list[str]:
         """Why no proof is possible."""
         found = list(filter(None, (self.no_map, *(one.obstacle for one in self.sources))))
-        return found or list(dict.fromkeys(map(self._described, self.gaps)))
+        return found or [*dict.fromkeys(map(self._described, self.gaps)), *self._other_defaults()]
+
+    def _other_defaults(self) -> Iterator[str]:
+        """Data that leaves such an argument out gives A and B different numbers."""
+        a, b = ({x.name: x.default for x in one.schema.parameters} for one in self.sources)
+        for name, value in (self.choice.shown() if self.choice else {}).items():
+            ours, theirs = a.get(name), b.get(name)
+            if name == value and ours and theirs and key(ours) != key(theirs):
+                yield f"`{name}` is {show(ours)} by default in A, but {show(theirs)} in B"
 
     @cached_property
     def gaps(self) -> list[Gap]:
@@ -70,7 +80,7 @@ class Settled:
             return f"A may accept a fraction in `{gap.name}`; annotate it as int or float"
         return (
             f"`{gap.name}` is read to its end in {gap.side.upper()}, and A may accept more entries"
-            " than its shape has; assert the length in A"
+            " than its shape has, or keys in another order; assert its length in A"
         )
 
     @property
@@ -108,9 +118,9 @@ def settle(a: object, b: object, options: Options, deadline: Deadline) -> Settle
     while True:
         ours = load(a)
         theirs = load(b, like=ours)
-        if ours.formulation is None and ours.schema.inferred and theirs.formulation is not None:
-            # Code that cannot be translated says little about the shapes of its data.
-            ours = load(a, like=theirs)
+        if _knows_better(theirs, ours):
+            ours = load(a, like=load(b))
+            theirs = load(b, like=ours)
         sources = Source("a", ours, deadline), Source("b", theirs, deadline)
         choice = choose(*sources, options, deadline)
         if isinstance(choice, str):
@@ -124,6 +134,13 @@ def settle(a: object, b: object, options: Options, deadline: Deadline) -> Settle
     if settled.a or settled.b:
         _cross_check_samples(settled, deadline)
     return settled
+
+
+def _knows_better(b: Parametric, a: Parametric) -> bool:
+    """Code that cannot be translated says little of its data, and `addVars(items)` is ambiguous."""
+    depths = {one.name: len(one.shape) for one in b.schema.parameters}
+    deeper = any(len(one.shape) < depths.get(one.name, 0) for one in a.schema.parameters)
+    return a.schema.inferred and b.formulation is not None and (deeper or a.formulation is None)
 
 
 def _cross_check_samples(settled: Settled, deadline: Deadline) -> None:

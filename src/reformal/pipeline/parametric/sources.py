@@ -41,6 +41,11 @@ class Source:
         if (gap := parametric.untranslated) is not None:
             self._distrust("cannot be translated", gap.line, gap.reason)
 
+    @property
+    def mistranslated(self) -> bool:
+        """Whether there was a translation, which proved faulty."""
+        return self.formulation is None and self.parametric.formulation is not None
+
     def place(self, line: int) -> str:
         return self.parametric.label + (f", line {line}" if line else "")
 

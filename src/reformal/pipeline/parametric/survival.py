@@ -26,6 +26,8 @@ def coverage_of(hunt: Hunt) -> dict[str, Any]:
         "sizes": {name: list(span) for name, span in coverage.sizes.items()},
         "never_exercised": list(_never_exercised(hunt)),
         "refused": None,
+        "suspect": False,
+        "mistranslated": hunt.pairing.a.mistranslated or hunt.pairing.b.mistranslated,
     }
 
 
@@ -57,6 +59,7 @@ def _refused_by_b(hunt: Hunt) -> Refusal | None:
 def survived(hunt: Hunt, notes: Sequence[str], *, doubtful: bool) -> Result:
     """`doubtful` says that something was found which could not be confirmed."""
     judge, count, coverage = hunt.judge, hunt.coverage.instances, coverage_of(hunt)
+    coverage["suspect"] = doubtful
     claim, remarks = judge.options.claim, [*notes, *_remarks(hunt)]
 
     def unknown(summary: str, *advice: str) -> Result:

@@ -10,6 +10,8 @@ With a `pair` and a `request` from `maps.families`:
 
 `queries`, if given, is a dictionary that gains SMT-LIB scripts by file name.
 
+`accepted.gaps` says where inferred shapes and types leave out data that the code accepts.
+
 A proof covers that B's data meets B's assumptions and that B's code does not raise. Data on which
 A's own code raises is outside the claim. `Open` never refutes: its `data` is only worth trying.
 """

@@ -18,6 +18,7 @@ from reformal.deadline import Deadline
 from reformal.maps.families.indices import pinned
 from reformal.model.indexed.expressions import (
     Apply,
+    Clause,
     Constant,
     Entry,
     Expression,
@@ -29,7 +30,8 @@ from reformal.model.indexed.expressions import (
     free_names,
 )
 from reformal.model.indexed.form import Family, Formulation, ParameterMap, Schema
-from reformal.prove.all_data.sketch import Collection, Names, Part, Sketch, Term, every
+from reformal.prove.all_data.passes import Collection, Part, Term, every
+from reformal.prove.all_data.sketch import Names, Sketch
 from reformal.prove.all_data.solver import Solver
 
 
@@ -75,6 +77,7 @@ class _Audit(Sketch):
         self.facts: dict[str, None] = {}
         self.goals: defaultdict[Gap, dict[str, None]] = defaultdict(dict)
         self.top: dict[str, Any] = {}
+        self.limited: set[str] = set()  # within limits there are more fractions than integers
         self.ranged: dict[str, Family] = {}  # the families whose indices are positions
 
     def parameters(self) -> dict[str, Any]:
@@ -110,6 +113,7 @@ class _Audit(Sketch):
                 self.consume(tuple(self.value(one, inner) for one in family.index), "name")
                 for bound in filter(None, (family.lower, family.upper)):
                     self.number(bound, inner)
+        parts: list[tuple[tuple[Clause, ...], tuple[Expression | None, ...]]]
         parts = [(one.clauses, (one.variable, one.value)) for one in model.changes]
         for row in model.rows:
             parts.append((row.clauses, (row.left, row.right, row.indicator and row.indicator[0])))
@@ -166,14 +170,23 @@ class _Audit(Sketch):
                 self.number(other, names, "whole")
             case Apply("in", (member, Apply("tuple" | "list" | "set", (Constant(0), Constant(1))))):
                 self.number(member, names, "whole")
-            case Apply("==", (Apply("to_set" | ".keys"), Apply("to_set" | ".keys")) as sides):
-                tables = (self.value(_keyed(one), names) for one in sides)
-                lengths = [self._length(one) for one in tables if isinstance(one, Part)]
-                self.know(f"(= {' '.join(lengths)})" if lengths[1:] else "true")
             case Apply("<" | "<=" | ">=" | ">" as sign, sides) if all(map(self._is_whole, sides)):
-                self.know(f"({sign} {' '.join(self.number(x, names, 'name') for x in sides)})")
+                self.know(f"({sign} {' '.join(self.number(x, names, 'limited') for x in sides)})")
                 return
         self.know(self.truth(condition, names))
+
+    def truth(self, node: Expression, names: Names) -> str:
+        match node:
+            case Apply("==", (Apply("to_set" | ".keys"), Apply("to_set" | ".keys")) as sides):
+                parts = [self.value(_keyed(one), names) for one in sides]
+                if all(isinstance(x, Part) and not x.index and self._has_labels(x) for x in parts):
+                    lengths = [str(self.collection(one, False).length) for one in parts]
+                    same = self.function("_".join(["same", *sorted(lengths)]), (), "Bool")
+                    return f"(and {same} (= {' '.join(lengths)}))"
+        return super().truth(node, names)
+
+    def _has_labels(self, part: Part) -> bool:
+        return self._is_table(part) or self.stated[part.name].kind == "label"
 
     def _is_whole(self, node: Expression) -> bool:
         """As far as a glance shows. An index is taken to be whole."""
@@ -195,12 +208,15 @@ class _Audit(Sketch):
     def _size(self, part: Part) -> str:
         shape = self.stated[part.name].shape
         size = shape[len(part.index)].size
-        match size:
-            case Entry(Name(lengths)) if free_names(self.stated[lengths].implied) == {part.name}:
-                return self._length(part)
+        if isinstance(size, Entry) and self._is_own(part, size.base):
+            return self._length(part)
         above = {axis.index: Term(place) for axis, place in zip(shape, part.index, strict=False)}
         with self.inside(quiet=True):
             return self.number(size, self.top | above)
+
+    def _is_own(self, part: Part, node: Expression | None) -> bool:
+        """Whether these lengths or keys are read off the parameter itself."""
+        return isinstance(node, Name) and free_names(self.stated[node.name].implied) == {part.name}
 
     def _leaf(self, part: Part) -> Part | Term:
         parameter = self.stated[part.name]
@@ -216,7 +232,9 @@ class _Audit(Sketch):
         for source in term.sources:
             if how == "position" or (how == "whole" and term.plain):
                 self.know(self._of("whole", source, "Bool"))
-            elif how == "quantity" or not term.plain:
+            elif how == "limited" and term.plain:
+                self.limited.add(source.name)
+            elif how == "quantity" or not term.plain or source.name in self.limited:
                 self.require(source, self._of("whole", source, "Bool"))
 
     def subscripted(self, part: Part, index: Any) -> Any:
@@ -229,11 +247,13 @@ class _Audit(Sketch):
             self.require(part, f"(or (= {length} {size}) (and (<= 0 {place}) {below}))")
         return self._leaf(replace(part, index=(*part.index, place)))
 
-    def opened(self, part: Part, method: str) -> Collection:
+    def opened(self, part: Part, method: str, ordered: bool = True) -> Collection:
         length = self._length(part)
         self.require(part, f"(= {length} {self._size(part)})")
         if not self._is_table(part):
             return self.listing(length, lambda i: self._leaf(Part(part.name, (*part.index, i))))
+        if ordered and not self._is_own(part, self.stated[part.name].shape[len(part.index)].keys):
+            self.require(part, "false")  # Its keys need not come in the order of the other's.
 
         def member() -> Any:
             key = self._of("key", Part(part.name, (*part.index, self.loop(length))), "Int")
@@ -271,7 +291,7 @@ def _keyed(node: Expression) -> Expression:
 
 
 def _is_ranged(family: Family, schema: Schema) -> bool:
-    derived = {Name(one.name): one.value for one in schema.derived}
-    domains = (derived.get(x.domain, x.domain) for x in family.clauses if isinstance(x, For))  # type: ignore[call-overload]
+    derived: dict[Expression, Expression] = {Name(one.name): one.value for one in schema.derived}
+    domains = (derived.get(x.domain, x.domain) for x in family.clauses if isinstance(x, For))
     ranges = all(isinstance(one, Apply) and one.operator == "range" for one in domains)
     return ranges and all(isinstance(one, Name) for one in family.index)

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from typing import Any
 
 from gmpy2 import mpq
 
-from reformal.deadline import Deadline
 from reformal.model.indexed.expressions import (
     Apply,
     Clause,
@@ -25,6 +22,7 @@ from reformal.model.indexed.expressions import (
     Target,
     Variable,
 )
+from reformal.prove.all_data.passes import Collection, Part, Passes, Term, every
 from reformal.prove.smtlib import number as numeral
 
 Names = Mapping[str, Any]
@@ -33,46 +31,8 @@ _CONDITIONS = (*_ORDERS, "==", "!=", "in", "and", "or", "not", "truth")
 _SAME_MEMBERS = ("to_list", "to_tuple", "to_set", "sorted", "reversed", ".copy")
 
 
-@dataclass(frozen=True)
-class Term:
-    """A number or a label. In Python it is an `int` only if all its `sources` are."""
-
-    text: str
-    sources: tuple[Part, ...] = ()
-    plain: bool = True  # it has one source, and is whole in value only if that is
-
-
-@dataclass(frozen=True)
-class Part:
-    """A parameter after some subscripts."""
-
-    name: str
-    index: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Collection:
-    """`member` adds a loop to the context. Only a plain list has `at`."""
-
-    member: Callable[[], Any]
-    length: str | None = None
-    at: Callable[[str], Any] | None = None
-
-
-def every(parts: Sequence[str]) -> str:
-    return f"(and true {' '.join(parts)})"
-
-
-class Sketch(ABC):
+class Sketch(Passes, ABC):
     """A value is a `Term`, a `Part` that is a list or table, a `Collection` or a tuple."""
-
-    def __init__(self, deadline: Deadline) -> None:
-        self.deadline = deadline
-        self.functions: dict[str, str] = {}  # their declarations
-        self.context: list[tuple[str | None, str]] = []  # a loop's index, and what holds of it
-        self.labels: dict[object, Term] = {}
-        self.certain = True  # whether the code gets here wherever the context holds
-        self.quiet = False  # the expression was visited before, or is none of the models'
 
     @abstractmethod
     def used(self, term: Term, how: str) -> None:
@@ -82,7 +42,7 @@ class Sketch(ABC):
     def subscripted(self, part: Part, index: Any) -> Any: ...
 
     @abstractmethod
-    def opened(self, part: Part, method: str) -> Collection:
+    def opened(self, part: Part, method: str, ordered: bool = True) -> Collection:
         """All of a list, or a dictionary's `.keys`, `.values` or `.items`."""
 
     @abstractmethod
@@ -91,49 +51,9 @@ class Sketch(ABC):
     @abstractmethod
     def variable(self, node: Variable, names: Names) -> None: ...
 
-    def function(self, name: str, arguments: Sequence[str], sort: str) -> str:
-        self.functions[name] = f"(declare-fun {name} ({' Int' * len(arguments)}) {sort})"
-        return f"({name} {' '.join(arguments)})" if arguments else name
-
-    def unknown(self, sort: str = "Real") -> str:
-        indices = [index for index, _ in self.context if index]
-        return self.function(f"u{len(self.functions)}", indices, sort)
-
-    def closed(self, truth: str, depth: int = 0) -> str:
-        """That it holds on every pass through the context, from this depth on."""
-        context = self.context[depth:]
-        body = f"(=> {every([condition for _, condition in context])} {truth})"
-        indices = "".join(f"({index} Int)" for index, _ in context if index)
-        return f"(forall ({indices}) {body})" if indices else body
-
-    @contextmanager
-    def inside(self, *conditions: str, quiet: bool = False, certain: bool = True) -> Iterator[int]:
-        depth, before = len(self.context), (self.quiet, self.certain)
-        self.context += [(None, one) for one in conditions]
-        self.quiet, self.certain = self.quiet or quiet, self.certain and certain
-        yield depth
-        del self.context[depth:]
-        self.quiet, self.certain = before
-
-    def loop(self, length: str, start: str = "0") -> str:
-        index = f"i{len(self.context)}"
-        self.context.append((index, f"(and (<= {start} {index}) (< {index} {length}))"))
-        return index
-
-    def listing(self, length: str, at: Callable[[str], Any]) -> Collection:
-        return Collection(lambda: at(self.loop(length)), length, at)
-
-    def some_of(self, member: Callable[[], Any]) -> Collection:
-        def chosen() -> Any:
-            found = member()
-            self.context.append((None, self.unknown("Bool")))
-            return found
-
-        return Collection(chosen)
-
-    def collection(self, value: Any) -> Collection:
+    def collection(self, value: Any, ordered: bool = True) -> Collection:
         if isinstance(value, Part):
-            return self.opened(value, ".keys")
+            return self.opened(value, ".keys", ordered)
         if isinstance(value, Collection):
             return value
         self.consume(value)
@@ -155,11 +75,18 @@ class Sketch(ABC):
     def number(self, node: Expression, names: Names, how: str = "quantity") -> str:
         return self.consume(self.value(node, names), how)
 
-    def enter(self, clauses: Sequence[Clause], names: Names) -> Names:
+    def _domain(self, node: Expression, names: Names, ordered: bool) -> Collection:
+        match node:
+            case Apply(".keys" | ".values" | ".items" as method, (inner,)):
+                if isinstance(table := self.value(inner, names), Part):
+                    return self.opened(table, method, ordered)
+        return self.collection(self.value(node, names), ordered)
+
+    def enter(self, clauses: Sequence[Clause], names: Names, ordered: bool = False) -> Names:
         names = dict(names)
         for clause in clauses:
             if isinstance(clause, For):
-                member = self.collection(self.value(clause.domain, names)).member()
+                member = self._domain(clause.domain, names, ordered).member()
                 names.update(self.bound(clause.target, member))
             else:
                 self.context.append((None, self.truth(clause.condition, names)))
@@ -186,8 +113,8 @@ class Sketch(ABC):
             case Constant(str() | None as label):
                 text = self.function(f"label{len(self.labels)}", (), "Int")
                 return self.labels.setdefault(label, Term(text))
-            case Constant(fraction):
-                return Term(numeral(mpq(fraction)))
+            case Constant(mpq() as fraction):
+                return Term(numeral(fraction))
             case Entry(base, index):
                 return self._entry(self.value(base, names), self.value(index, names))
             case Variable():
@@ -241,7 +168,7 @@ class Sketch(ABC):
             return found
 
         with self.inside():
-            self.value(body, self.enter(clauses, names))
+            self.value(body, self.enter(clauses, names, ordered))
         match clauses:
             case [For(target, domain)] if ordered:
                 with self.inside(quiet=True):
@@ -265,15 +192,16 @@ class Sketch(ABC):
                 start, stop, *step = (self.consume(one, "position") for one in values)
                 if step:
                     low, high = _extreme("min", start, stop), _extreme("max", start, stop)
-                    ends = f"(ite (< {stop} {start}) (+ {low} 1) {low})", f"(+ {high} 1)"
-                    return self.some_of(lambda: self._other_than(stop, self.loop(*ends[::-1])))
+                    first = f"(ite (< {stop} {start}) (+ {low} 1) {low})"
+                    end = f"(ite (< {stop} {start}) (+ {high} 1) {high})"
+                    return self.some_of(lambda: Term(self.loop(end, first)))
                 return Collection(
                     lambda: Term(self.loop(stop, start)),
                     _extreme("max", f"(- {stop} {start})", "0"),
                     lambda place: Term(f"(+ {start} {place})"),
                 )
             case "len", [inner]:
-                return Term(self.collection(inner).length or self.unknown("Int"))
+                return Term(self.collection(inner, False).length or self.unknown("Int"))
             case ".keys" | ".values" | ".items", [Part() as table]:
                 return self.opened(table, sign)
             case "product", _:
@@ -301,10 +229,6 @@ class Sketch(ABC):
                 kept = sign in ("to_list", "to_tuple")
                 return found if kept else Collection(found.member)
         return None
-
-    def _other_than(self, stop: str, index: str) -> Term:
-        self.context.append((None, f"(distinct {index} {stop})"))
-        return Term(index)
 
     def _computed(self, sign: str, values: tuple[Any, ...]) -> Term:
         numbers = all(isinstance(one, Term) for one in values)
@@ -364,7 +288,7 @@ class Sketch(ABC):
         value = self.value(node, names)
         if isinstance(value, Term):
             return f"(distinct {self.consume(value)} 0)"
-        length = self.collection(value).length
+        length = self.collection(value, False).length
         return f"(> {length} 0)" if length else self.unknown("Bool")
 
     def _equal(self, first: Any, second: Any) -> str:

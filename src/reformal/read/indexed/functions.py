@@ -27,6 +27,7 @@ from reformal.model.indexed.flatten import by_position
 from reformal.model.indexed.form import Axis, Definition, Formulation, Parameter, ParameterKind
 from reformal.model.indexed.text import show
 from reformal.read.indexed import effects, switches
+from reformal.read.indexed.gleaning import Gleaner
 from reformal.read.indexed.iterators import unlike_a_list
 from reformal.read.indexed.shapes import Shapes, values_at
 from reformal.read.indexed.things import DATA, Special, Thing, Untranslatable
@@ -35,7 +36,7 @@ from reformal.read.indexed.usage import Level, Usage
 from reformal.read.scripts.child.pairs import paired
 from reformal.read.scripts.child.tuples import tupled
 
-_ROUNDS = 3
+_ROUNDS = 4
 _PARTS = "uvwpqr"
 _BUILDING = ("addVar", "addConstr", "addLConstr", "addQConstr", "addGenConstr", "setObjective")
 _KINDS: dict[str, ParameterKind] = {"int": "integer", "bool": "binary", "str": "label"}
@@ -56,41 +57,6 @@ class Translation(NamedTuple):
     notes: list[str]
     fixed: dict[str, Any]  # arguments that the data gives, and that are not numbers
     inference: Inference
-
-
-class _Gleaner(Translator):
-    """Goes on past whatever cannot be translated, and keeps every expression that it meets."""
-
-    def __init__(self, parameters: Sequence[Parameter], deadline: Deadline, folder: str) -> None:
-        super().__init__(parameters, deadline, folder)
-        self.scraps: list[Expression] = []
-
-    def thing(self, node: ast.expr) -> Thing:
-        try:
-            return super().thing(node)
-        except Untranslatable:
-            for part in ast.iter_child_nodes(node) if not hasattr(node, "generators") else ():
-                part = part.value if isinstance(part, ast.keyword) else part
-                if isinstance(part, ast.expr):
-                    self.visit()
-                    if isinstance(found := self.thing(part), Expression):
-                        self.scraps.append(Fold("list", tuple(self.context), found))
-            return Constant(None)
-
-    def statement(self, node: ast.stmt) -> None:
-        try:
-            super().statement(node)
-        except Untranslatable:
-            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-                return
-            for part in ast.iter_child_nodes(node):
-                with suppress(Untranslatable):
-                    if isinstance(part, ast.stmt):
-                        self.statement(part)
-                    elif isinstance(part, ast.expr) and isinstance(
-                        found := self.thing(part), Expression
-                    ):
-                        self.scraps.append(Fold("list", tuple(self.context), found))
 
 
 def _is_regular(level: list[Any]) -> bool:
@@ -279,35 +245,24 @@ class FunctionReader:
         """What `addVars(items)` means depends on the shapes, so the two are refined in turn."""
         parameters: Sequence[Parameter] = list(self.stated.values())
         tables: set[Level] = set()
-        for _ in range(_ROUNDS):
-            gleaner = _Gleaner(
+        for turn in range(_ROUNDS):
+            gleaner = Gleaner(
                 [one for one in parameters if not one.implied], self.deadline, self.folder
             )
             self._run(gleaner)
-            usage = Usage(self.stated, tables)
+            usage, before = Usage(self.stated, tables), (parameters, set(tables))
             for name, width in self.widths.items():
                 usage.axes[Level(name, 0)].measured = True
                 usage.axes[Level(name, 1)].width = width
-            for definition in gleaner.derived:
-                usage.define(definition)
-            for assumption in gleaner.assumptions:
-                usage.assume(assumption.condition, usage.top)
-            parts: tuple[Sequence[object], ...] = (
-                gleaner.families,
-                gleaner.changes,
-                gleaner.rows,
-                gleaner.scraps,
-                [gleaner.goal],
-            )
-            usage.visit(tuple(one for part in parts for one in part), usage.top)
-            # The other model may give the same name to something else.
+            gleaner.report(usage)
+            # The other model may give the same name to something else, which shows from turn 1.
             fitting = {
                 name: value
                 for name, value in self.hints.items()
                 if not any(
                     isinstance(part, list | dict)
                     for level in usage.numeric
-                    if level.name == name
+                    if level.name == name and turn
                     for part in values_at(value, level.depth)
                 )
             }
@@ -315,6 +270,8 @@ class FunctionReader:
             shapes = Shapes(usage, self.stated, {**fitting, **sample}, taken, self.wide)
             tables |= shapes.tables()
             parameters = shapes.parameters()
+            if turn and before == (parameters, tables):
+                break
         return parameters, shapes.doubt
 
     def _nested(self, node: Any) -> Any:

@@ -14,6 +14,7 @@ from reformal.model.indexed.expressions import (
     Entry,
     Expression,
     Fold,
+    For,
     Name,
     Procedure,
     Target,
@@ -142,6 +143,10 @@ class Gurobi(Calls):
             ast.Call(node.func, [], node.keywords), "lb", "ub", "obj", "vtype", "name"
         )
         collections, outer = list(map(self.thing, node.args)), self._key()
+        if len(collections) == 1 and self._may_repeat(keys := collections[0]):
+            assert isinstance(keys, Expression)
+            distinct = apply("==", apply("len", apply("to_set", keys)), apply("len", keys))
+            self.assume(distinct, ast.copy_location(ast.Raise(), node))
         with self.inside() as depth:
             key = tuple(
                 part for place, one in enumerate(collections) for part in self._axis(one, place)
@@ -150,6 +155,14 @@ class Gurobi(Calls):
                 raise Untranslatable("`addVars` has no indices")
             variable = self._family(given, outer, key, node.lineno)
             return View(tuple(self.context[depth:]), key, variable)
+
+    def _may_repeat(self, keys: Thing) -> bool:
+        """Whether these are numbers or tuples from an argument. gurobipy takes no key twice."""
+        match keys:
+            case Name(name) | Fold("list", (For(tuple(), Name(name)),)) if name in self.parameters:
+                listed = self.container(Name(name)) == "list"
+                return listed and self.parameters[name].kind != "label"
+        return False
 
     def _axis(self, collection: Thing, place: int) -> tuple[Expression, ...]:
         if isinstance(collection, Fold) and collection.kind == "list":

@@ -261,7 +261,9 @@ class Shapes:
         if use.width:
             return Constant(use.width)
         for other in sorted(use.equals, key=lambda one: isinstance(one, Part)):
-            if (size := self._expressed(other, (), level)) and self._fits(level, size):
+            keyed = isinstance(other, Part) and other.level in self.usage.tables
+            size = None if keyed else self._expressed(other, (), level)
+            if size and self._fits(level, size):
                 return size
         return None if level in self.usage.entire else self._read_up_to(level, use)
 
