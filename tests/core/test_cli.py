@@ -197,7 +197,9 @@ def test_an_error_of_cuts_has_the_keys_of_cuts(command):
 
 
 @pytest.mark.parametrize(
-    "options", [{"on": 5}, {"certificate": ""}, {"html": "a\0b"}, {"emit_smt": 5}], ids=str
+    "options",
+    [{"on": 5}, {"ignore_names": "false"}, {"certificate": ""}, {"html": "a\0b"}, {"emit_smt": 5}],
+    ids=str,
 )
 def test_a_bad_argument_is_an_error(tmp_path, options):
     assert reformal.check(*write(tmp_path, PLAN, PLAN), **options).verdict == "error"

@@ -60,6 +60,9 @@ class Options(NamedTuple):
             raise InputError(f"the scope must be one of {', '.join(SCOPES)}")
         if self.scope == "instance" and (self.parameter_map, self.max_size) != (None, None):
             raise InputError("--parameter-map and --max-size need --scope all-data or all-sizes")
+        for name in ("ignore_names", "same_objective"):
+            if isinstance(getattr(self, name), str):  # "false" would count as true
+                raise InputError(f"{name} must be True or False")
         if not isinstance(self.on, Iterable | None):
             raise InputError("--on needs at least one name")
         if self.max_size is not None and not (type(self.max_size) is int and self.max_size > 0):
