@@ -37,8 +37,8 @@ def b(n, u):
 """
 
 
-def best(a, b):
-    options = Options(claim="reformulation", scope="all-sizes")
+def best(a, b, claim="reformulation"):
+    options = Options(claim=claim, scope="all-sizes")
     return problem_of(settle(a, b, options, Deadline()), options, Deadline()).best(thorough=False)
 
 
@@ -93,3 +93,65 @@ def test_a_count_is_poured_into_binaries(prefix, script):
     path = script(UNITS)
     draft = best(f"{path}:a", f"{path}:b")
     assert draft.complete and "sum_pour" in draft.proof and complaints(prefix, draft) == []
+
+
+EVERYDAY = """
+def common(n, d):
+    assert n >= 1 and all(d[t] >= 0 for t in range(n))
+    m = gp.Model()
+    x, s = m.addVars(n), m.addVars(n)
+    m.addConstrs((s[t - 1] if t > 0 else 0) + x[t] == d[t] + s[t] for t in range(n))
+    m.addConstr(s[n - 1] == 0)
+    return m, x, s
+
+
+def a(n, d):
+    m, x, s = common(n, d)
+    m.addConstrs(quicksum(s[k] for k in range(t + 1)) <= 9 for t in range(n))
+    m.setObjective(x[0])
+    return m
+
+
+def b(n, d):
+    m, x, s = common(n, d)
+    m.addConstrs(quicksum(s[t - k] for k in range(t + 1)) <= 9 for t in range(n))
+    m.addConstrs(x[t] <= quicksum(d[k] for k in range(t, n)) for t in range(n))
+    m.setObjective(x[0] / n)
+    return m
+
+
+def assignment(n):
+    assert n >= 1
+    m = gp.Model()
+    x, y = m.addVars(n, n), m.addVars(n)
+    m.addConstrs(x.sum(i, "*") == 1 for i in range(n))
+    m.addConstrs(x[i, j] <= y[j] for i in range(n) for j in range(n))
+    m.setObjective(y.sum())
+    return m, x, y
+
+
+def exactly(n):
+    m, x, y = assignment(n)
+    m.addConstrs(x.sum("*", j) == 1 for j in range(n))
+    m.addConstr(y.sum() >= 1)
+    return m
+
+
+def at_most(n):
+    m, x, y = assignment(n)
+    m.addConstrs(x.sum("*", j) <= 1 for j in range(n))
+    return m
+"""
+
+
+def test_stocks_telescope_a_window_is_mirrored_and_a_total_becomes_a_mean(prefix, script):
+    path = script(EVERYDAY)
+    draft = best(f"{path}:a", f"{path}:b", "equivalent")
+    assert draft.complete and complaints(prefix, draft) == []
+    assert all(one in draft.proof for one in ("sum_first", "sum_mirror", "increasing_affine"))
+
+
+def test_limits_that_add_up_to_the_total_are_met_exactly(prefix, script):
+    path = script(EVERYDAY)
+    draft = best(f"{path}:exactly", f"{path}:at_most")
+    assert draft.complete and complaints(prefix, draft) == []

@@ -37,6 +37,7 @@ def partial(n, c, k: int):
     top = max(c[i] for i in range(n))
     low = min((c[i] for i in range(n) if c[i] > 1), default=-1)
     m.addConstr(x[k] * math.ceil(top / c[0]) <= math.floor(low) + len([v for v in c if v > 0]) + 3)
+    m.addConstr(x[0] >= -sum(range(k, n - 2)[2:-1]))
     m.addConstr((x[0] == 1) >> (x.sum() <= 1))
     m.setObjective(top * x[0] * x[k] - int(-low / 2) * x.sum(), GRB.MAXIMIZE)
     return m
@@ -104,6 +105,11 @@ def b(n, c):
         ),
         ("m.addConstr(x.sum() >= -len({c[i] for i in range(n)}))", "members may coincide"),
         ("assert sorted(c) == c", "A does not assume"),
+        ("unused = sorted(c)[n * n // 289] if n else 0", "`unused` might raise"),
+        (
+            "for i in range(n - 1):\n        for j in (i + 1, i): x[j].lb = c[i]",
+            "two values in turn",
+        ),
     ],
 )
 def test_what_cannot_be_stated_is_refused_with_its_line(script, line, cause):
@@ -111,10 +117,30 @@ def test_what_cannot_be_stated_is_refused_with_its_line(script, line, cause):
         stated(script(TEMPLATE.format(line)))
 
 
-@pytest.mark.parametrize("line", ["assert n <= 100", "m.addConstr(x[0] >= 0)", "x[n - 1].lb = 0"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "assert n <= 100",
+        "m.addConstr(x[0] >= 0)",
+        "x[n - 1].lb = 0",
+        "unused = 1 / (n * n - 289)",
+        "m.addConstr(x.sum() >= -len([1 / (i * i - 289) for i in range(n)]))",
+        "twice = m.addVars([i % 190 for i in range(n)], ub=0)",
+    ],
+)
 def test_b_must_accept_all_of_as_data(script, line):
     draft = stated(script(TEMPLATE.format(line))).best(thorough=False)
     assert draft.open[0].direction == "data"
+
+
+def test_two_variables_of_a_are_never_stated_as_one(script):
+    code = TEMPLATE.format("pass").replace(
+        "    m.setObjective",
+        "    y = {}\n    for t in range(n):\n        y[t % 240] = m.addVar()\n    m.setObjective",
+        1,
+    )
+    with pytest.raises(Unstatable, match="may share an index"):
+        stated(script(code), claim="reformulation")
 
 
 def test_the_statement_has_the_users_names_and_the_parameter_map(example):

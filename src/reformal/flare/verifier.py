@@ -73,7 +73,7 @@ class FLARE:
     ) -> FLARERun:
         from reformal.pipeline.assisted.stages import dollars_of
         from reformal.pipeline.assisted.verification import verified
-        from reformal.pipeline.run import deadline_for
+        from reformal.pipeline.options import deadline_for
 
         if isinstance(parameter_map, str | os.PathLike) and output_path is None:
             parameter_map, output_path = None, parameter_map

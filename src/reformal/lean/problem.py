@@ -85,9 +85,8 @@ class Problem:
         free = replace(stater.claim, phi=Phi() if request.same_objective else None)
         failure = Unstatable("no map says which decisions are the same; give --map or --on")
         stated = False
-        for found in itertools.islice(
-            candidates(self.pair, request, self.deadline), _MOST_CANDIDATES
-        ):
+        guesses = candidates(self.pair, request, self.deadline, factors=True)
+        for found in itertools.islice(guesses, _MOST_CANDIDATES):
             claim = free
             try:
                 if request.claim == "equivalent":  # the rules for found maps restrict φ

@@ -363,6 +363,25 @@ theorem sum_split (a b : Int) (f : Int → K) (m : Int) (h : a ≤ m ∧ m ≤ b
 theorem sum_single (a b : Int) (f : Int → K) (h : b = a + 1) : sum (range a b) f = f a := by
   rw [h, sum_succ _ _ _ (by omega), sum_empty _ _ _ (by omega)]; grind
 
+theorem sum_first (a b : Int) (f g : Int → K) (h : a < b)
+    (same : ∀ i ∈ range (a + 1) b, f i = g i) :
+    sum (range a b) f = f a + sum (range (a + 1) b) g := by
+  rw [sum_split a b f (a + 1) (by omega), sum_single a _ f rfl, sum_congr same]
+
+theorem sum_last (a b : Int) (f g : Int → K) (h : a < b)
+    (same : ∀ i ∈ range a (b - 1), f i = g i) :
+    sum (range a b) f = f (b - 1) + sum (range a (b - 1)) g := by
+  rw [sum_split a b f (b - 1) (by omega), sum_single (b - 1) b f (by omega), sum_congr same]
+  grind
+
+theorem sum_mirror (a b : Int) (f : Int → K) (c : Int) :
+    sum (range a b) f = ∑ i ∈ range (c - b + 1) (c - a + 1), f (c - i) := by
+  induction b using range_induction a with
+  | empty b h => rw [sum_empty _ _ _ h, sum_empty _ _ _ (by omega)]
+  | step b h ih =>
+    rw [sum_succ _ _ _ h, ih, sum_first (c - (b + 1) + 1) _ _ _ (by omega) fun _ _ => rfl]
+    grind
+
 /-- Take one term out of a sum. -/
 theorem sum_remove (a b : Int) (f : Int → K) (j : Int) :
     sum (range a b) f =

@@ -175,10 +175,24 @@ class Order:
                 continue
             own = small in self.own or large in self.own
             if _variables(small) == _variables(large) and (own or small.has_variable):
-                for factor in (ONE, *_thresholds(small)):
+                for factor in (ONE, *_thresholds(small), *self._cofactors(small)):
                     yield from self._combination([(ONE, large), (apply("neg", factor), small)], 1)
             elif distant and own and (far := far + 1) <= _MOST_DISTANT_PAIRS:
                 yield from self._combination([(ONE, large), (apply("neg", ONE), small)], 2)
+
+    def _cofactors(self, total: Term) -> Iterator[Term]:
+        """What multiplies a sum in the goal."""
+        for one in monomials(self.goal):
+            if total in one.factors and len(one.factors) == 2:
+                yield one.factors[one.factors[0] == total]
+
+    def slack(self, loop: Loop) -> Iterator[Fact]:
+        """An equation that holds one way for each index is no further off than all are together."""
+        if self.goal.op == "=" and self.goal.parts[0].sort == "real":
+            for sides in (self.goal.parts, self.goal.parts[::-1]):
+                total = bind("sum", loop, apply("-", *sides))
+                if list(self._termwise(total, [total], 2)):
+                    yield from self.signed[-1].at(loop.symbol)
 
     def witnesses(self, others: Sequence[Term]) -> Iterator[Fact]:
         """If a sum in the goal is positive, so is one of its terms. Likewise for the others."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
+from functools import partial
 
 from reformal.lean.algebra import Monomial, expanded, normal
 from reformal.lean.proof import arithmetic, extremes, sums
@@ -154,6 +155,7 @@ class _Search:
             yield lambda: (fact for total in list(order.own) for fact in sums.squared(total))
         if count == 2:
             yield self._rows_over_the_goal if full else tuple
+            yield partial(order.slack, self.loops[0]) if full and len(self.loops) == 1 else tuple
             yield lambda: order.witnesses(self._lower_limited() if full else ())
         yield lambda: order.terms(list(self.targets))
 
@@ -260,7 +262,8 @@ class _Search:
             yield values
         if len(left) == 1:
             yield from ({**values, left[0]: loop.symbol} for loop in self.loops)
-        if left and not rule.body.has_variable:  # such as that an index stays below a length
+        # Such as that an index stays below a length, or that some customer is served.
+        if left and (not rule.body.has_variable or (len(left) == 1 and not self.loops)):
             last = dict(values)
             for step in rule.steps:
                 if isinstance(step, Loop) and step.symbol in left:

@@ -6,9 +6,10 @@ import itertools
 from collections.abc import Iterator
 from functools import partial
 
-from reformal.lean.algebra import UNIT, Monomial, constant, difference, expanded, normal
+from reformal.lean.algebra import UNIT, Monomial, as_term, constant, difference, expanded, normal
 from reformal.lean.proof.rules import occurrences
 from reformal.lean.proof.steps import Fact, Proof, Routine, Summand, by, under
+from reformal.lean.statement.context import margins_of
 from reformal.lean.terms import (
     ONE,
     ZERO,
@@ -19,9 +20,11 @@ from reformal.lean.terms import (
     body_at,
     both,
     choice,
+    conjuncts,
     equal,
     implies,
     less,
+    number,
     opened,
     over,
     plus,
@@ -54,8 +57,10 @@ def about_sum(total: Term) -> Iterator[Fact]:
         counted = implies([less(start, stop, "≤")], equal(total, count))
         yield Fact(counted, by("sum_one 𝕜 {} {}", start, stop))
     yield from _shifted(total)
+    yield from _mirrored(total)
     yield from reordered(total)
     yield from _thresholds(total)
+    yield from _peeled(total)
 
 
 def _over(total: Term, start: Term, stop: Term) -> Term:
@@ -140,6 +145,41 @@ def _shifted(total: Term) -> Iterator[Fact]:
                 other = bind("sum", moved, body_at(total, apply("-", loop.symbol, offset)))
                 yield Fact(equal(total, other), by("sum_shift {} {}", Summand(total), offset))
             return
+
+
+def _mirrored(total: Term) -> Iterator[Fact]:
+    """So that an entry's index is the sum's own, as `x[k]` for `x[t - k]`."""
+    for one in occurrences(Monomial((total,))):
+        loop = one.loops[0]
+        for centre in (normal(apply("+", part, loop.symbol)) for part in one.entry.parts):
+            if one.entry.has_variable and not centre.indices & one.symbols:
+                ends = (plus(apply("-", centre, end), 1) for end in (loop.stop, loop.start))
+                body = body_at(total, apply("-", centre, loop.symbol))
+                other = bind("sum", Loop(loop.symbol, *ends), body)
+                yield Fact(equal(total, other), by("sum_mirror {} {}", Summand(total), centre))
+                return
+
+
+def _peeled(total: Term) -> Iterator[Fact]:
+    """A guard such as `t > 0` says nothing once the first term is taken out, or the last."""
+    loop, body = opened(total)
+    for one in expanded(body):
+        margins = [m for guard in one.guards for m in margins_of(guard, conjuncts(loop.inside))]
+        if len(margins) != 1 or len(one.guards) != 1:
+            continue
+        margin, way = as_term(margins[0], "int"), margins[0].get(Monomial((loop.symbol,)), 0)
+        if margin.indices != {loop.symbol} or abs(way) != 1:
+            continue
+        end = loop.start if way > 0 else plus(loop.stop, -1)
+        rest = loop._replace(start=plus(end, 1)) if way > 0 else loop._replace(stop=end)
+        holds = less(number(0, "int"), substituted(margin, {loop.symbol: plus(end, int(way))}), "≤")
+        premises, plain = [less(loop.start, loop.stop), holds], Monomial(one.factors).term()
+        others = bind("sum", rest, plain)
+        each = under([rest], Routine(equal(body, plain)))
+        lemma = "sum_first" if way > 0 else "sum_last"
+        proof = by(lemma + " {} _ ‹_› {}", Summand(total), each)
+        statement = equal(total, apply("+", body_at(total, end), others))
+        yield Fact(implies(premises, statement), under(premises, proof))
 
 
 def _flat(total: Term) -> tuple[list[Loop], Term]:

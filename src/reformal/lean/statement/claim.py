@@ -13,12 +13,26 @@ from reformal.lean.statement.collections import meets
 from reformal.lean.statement.formulation import Clause, Stated, declared, stated
 from reformal.lean.statement.names import Names, at_line
 from reformal.lean.statement.values import Label, Value, as_number, as_whole, space_of
-from reformal.lean.terms import ONE, ZERO, Function, Term, equal, index, number, over, real, walk
+from reformal.lean.terms import (
+    ONE,
+    ZERO,
+    Function,
+    Term,
+    apply,
+    choice,
+    equal,
+    index,
+    less,
+    number,
+    over,
+    real,
+    walk,
+)
 from reformal.lean.text import identifier
 from reformal.maps.families.indices import key
 from reformal.maps.families.pair import Pair
 from reformal.maps.families.types import FamilyMap, Link, Rule
-from reformal.model.indexed.expressions import Expression, substituted
+from reformal.model.indexed.expressions import Expression, Name, substituted
 from reformal.model.indexed.form import Formulation, Parameter
 
 Functions = Mapping[str, Function]  # by entry, such as `q.demand` or `w.flow`
@@ -65,6 +79,11 @@ class Stater:
                 if key(substituted(one.condition, pair.meanings)) not in assumed:
                     with at_line(one.line):
                         raise Unstatable(f"A does not assume `{one.text}`, which cannot be stated")
+            shared = {Name(one.name) for one in a.schema.derived}
+            for unread in theirs.unstated:
+                if pair.meanings[unread.name] not in shared:
+                    with at_line(unread.line):
+                        raise Unstatable(f"`{unread.name}` might raise, and cannot be stated")
         self.pair, self.names = pair, Names(pair.b.schema, "p", deadline)
         self.names.naming, self.names.assumed = False, [one.term for one in ours.assumptions]
         fields = Names(b.schema, "q", deadline).fields
@@ -91,7 +110,7 @@ class Stater:
             except Unstatable as error:
                 raise Unstatable(f"in {what}, {error}") from error
         if self.names.needs.keys() - set(self.names.assumed):
-            raise Unstatable(f"{what} is not evidently defined for all data")
+            raise Unstatable(f"{what} may read an entry that does not exist, or divide by zero")
 
     def _mapped(self, parameter: Parameter) -> Function | None:
         names, meanings = self.names, self.pair.meanings
@@ -122,7 +141,7 @@ class Stater:
     def linked(self, links: Sequence[Link], phi: FamilyMap | None) -> Claim:
         """The claim with these decisions, and with this map's φ."""
         clauses, names = list[Clause](), self.names
-        with self._total("the decisions"):
+        with self._total("the map between the variables"):
             fixed = self._phi(phi) if phi else None
             for link in links:
                 for scope in names.passes(link.clauses, {}):
@@ -139,7 +158,11 @@ class Stater:
         return real(self.names.number(node, scope))
 
     def _phi(self, found: FamilyMap) -> Phi:
-        return Phi(number(found.scale), real(self.names.number(found.offset, {})))
+        factor, offset = (real(self.names.number(x, {})) for x in (found.factor, found.offset))
+        scale = number(found.scale)
+        if factor != ONE:  # φ must increase even on data that breaks the assumptions
+            scale = apply("*", scale, choice(less(ZERO, factor), factor, ONE))
+        return Phi(scale, offset)
 
     def maps(self, found: FamilyMap) -> Maps:
         """These are part of the proof, so nothing depends on their being translated well."""

@@ -7,11 +7,12 @@ from dataclasses import replace
 
 from gmpy2 import mpq
 
-from reformal.lean.algebra import constant, expanded
+from reformal.lean.algebra import constant, difference, expanded
 from reformal.lean.statement import Unstatable
 from reformal.lean.statement.context import Context
 from reformal.lean.statement.values import (
     Collection,
+    Label,
     Place,
     Value,
     as_number,
@@ -24,6 +25,7 @@ from reformal.lean.statement.values import (
     space_of,
 )
 from reformal.lean.terms import (
+    TRUE,
     Loop,
     Step,
     Term,
@@ -106,9 +108,9 @@ class Collections(Context):
         return Collection(passes, distinct=True, ordered=stride > 0)
 
     def sliced(self, whole: Collection, start: Term | None, stop: Term | None) -> Collection:
-        size, entry = whole.size, whole.entry
-        if not (whole.is_list and size and entry):
+        if not (whole.is_list and (entry := whole.entry)):
             raise Unstatable("a filtered or nested list is sliced")
+        size = self.length(whole)
 
         def end(given: Term) -> Term:
             if self.evident(less(given, START)):
@@ -238,8 +240,32 @@ class Collections(Context):
 
         return either(*map(one, nests))
 
+    def all_differ(self, collection: Collection) -> Term:
+        """That no two passes have the same member."""
+        ours, theirs = self.nests(collection), self.nests(collection)
+        if len(ours) != 1:
+            raise Unstatable("the members of several lists must differ")
+        (steps, member), (others, other) = *ours, *theirs
+        if are_distinct(steps, member):
+            return TRUE
+        indices = (tuple(s.symbol for s in one if isinstance(s, Loop)) for one in (steps, others))
+        return over("forall", [*steps, *others, same(member, other)], same(*indices))
+
     def contains(self, collection: Collection, value: Value) -> Term:
         return either(*(meets(steps, member, value) for steps, member in self.nests(collection)))
+
+
+def are_distinct(steps: Sequence[Step], member: Value) -> bool:
+    """Whether each loop's index can be read off the member, so that no two passes share one."""
+    unknown = {step.symbol for step in steps if isinstance(step, Loop)}
+    parts = [one.position if isinstance(one, Label) else one for one in leaves(member)]
+    sums = [expanded(one) for one in parts if isinstance(one, Term)]
+    sums += [difference(*one.parts) for one in steps if isinstance(one, Term) and one.op == "="]
+    for polynomial in sums * len(unknown):
+        tied = [one for one in polynomial if one.term("int").indices & unknown]
+        if len(tied) == 1 and len(tied[0].factors) == 1 and not tied[0].guards:
+            unknown.discard(tied[0].factors[0])
+    return not unknown
 
 
 def meets(steps: Sequence[Step], member: Value, value: Value) -> Term:

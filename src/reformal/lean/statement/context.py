@@ -55,8 +55,8 @@ class Context:
             return any(self.evident(Term("<", "prop", parts)) for parts in orders)
         if condition.op == "<" and not any(map(_has_more_than_numbers, condition.parts)):
             return (constant(difference(*condition.parts)) or 0) < 0
-        margins = [margin for one in known for margin in _margins(one, known)]
-        wanted = _margins(condition, [])
+        margins = [margin for one in known for margin in margins_of(one, known)]
+        wanted = margins_of(condition, [])
         return bool(wanted) and all(
             self._sum_of(one, margins, _MOST_INEQUALITIES) for one in wanted
         )
@@ -77,7 +77,7 @@ def _has_more_than_numbers(term: Term) -> bool:
     return normal(term).op != "number"
 
 
-def _margins(condition: Term, known: list[Term]) -> list[Polynomial]:
+def margins_of(condition: Term, known: list[Term]) -> list[Polynomial]:
     """Integer quantities that the condition says are not negative."""
     op, parts = condition.op, condition.parts
     if op == "¬" and parts[0].op in _OPPOSITES:
@@ -88,7 +88,7 @@ def _margins(condition: Term, known: list[Term]) -> list[Polynomial]:
         return []
     margin, other = difference(parts[1], parts[0]), difference(*parts)
     if op == "≠":  # at the end of a range, as in `if t != 0`
-        weak = [m for one in known if one.op in _OPPOSITES for m in _margins(one, [])]
+        weak = [m for one in known if one.op in _OPPOSITES for m in margins_of(one, [])]
         return [_less_one(one) for one in (margin, other) if one in weak]
     return {"≤": [margin], "<": [_less_one(margin)], "=": [margin, other]}[op]
 

@@ -10,11 +10,10 @@ from typing import cast
 from gmpy2 import mpq
 
 from reformal.lean.statement import Unstatable
-from reformal.lean.statement.collections import START
+from reformal.lean.statement.collections import START, are_distinct
 from reformal.lean.statement.operators import Operators
 from reformal.lean.statement.values import (
     Collection,
-    Label,
     Place,
     Value,
     as_number,
@@ -22,7 +21,6 @@ from reformal.lean.statement.values import (
     leaves,
 )
 from reformal.lean.terms import (
-    Loop,
     Term,
     both,
     choice,
@@ -41,13 +39,16 @@ from reformal.model.indexed.expressions import (
     Fold,
     For,
     Name,
+    Procedure,
     Target,
     Variable,
     free_names,
     names_in,
+    walk,
 )
 
 Indices = Mapping[str, Value]
+_PARTIAL = frozenset({"/", "//", "%", "**", "slice", ".index"})
 
 
 class Expressions(Operators):
@@ -74,6 +75,10 @@ class Expressions(Operators):
                 return self._places(whole, start, scope)
             case Apply("slice", (whole, start, stop, Constant(None))):
                 return self._slice(whole, start, stop, scope)
+            case Apply("==", (Apply("len", (Apply("to_set", (whole,)),)), size)) | Apply(
+                "==", (size, Apply("len", (Apply("to_set", (whole,)),)))
+            ) if self._is_length(size, whole, scope):
+                return self.all_differ(self.collection(self.value(whole, scope)))
             case Variable(family, index):
                 return self.variable(family, self.index(index, scope))
             case Apply("and" | "or" | "if"):
@@ -128,6 +133,10 @@ class Expressions(Operators):
         found = self.collection(self.value(whole, scope))
         return found.ordered and found.entry is None
 
+    def _is_length(self, size: Expression, whole: Expression, scope: Indices) -> bool:
+        found = self.collection(self.value(whole, scope))
+        return not found.repeats and self.value(size, scope) == self.length(found)
+
     def _places(self, whole: Expression, start: Expression, scope: Indices) -> Collection:
         after = None
         if isinstance(start, Apply) and (start.operator, start.operands[1:]) == (
@@ -178,8 +187,10 @@ class Expressions(Operators):
             return (both if node.kind == "all" else either)(*parts)
         if node.kind in ("min", "max"):
             return self._extreme(node, members, scope)
+        if node.kind != "sum" and may_raise(node):
+            self.nests(members)  # Python computes every member, even one that is never read
         if node.kind == "set":
-            unique = [*map(_names_its_pass, self.nests(members))] == [True]
+            unique = [are_distinct(*nest) for nest in self.nests(members)] == [True]
             return replace(members, repeats=not unique, distinct=unique)
         domains = self._domains(node.clauses, scope)
         repeats, ordered = any(d.repeats for d in domains), all(d.ordered for d in domains)
@@ -235,10 +246,15 @@ def _identity(node: Expression, scope: Indices) -> object:
     return node, {name: scope[name] for name in free_names(node) if name in scope}
 
 
-def _names_its_pass(nest: tuple[list[Loop | Term], Value]) -> bool:
-    steps, member = nest
-    parts = [one.position if isinstance(one, Label) else one for one in leaves(member)]
-    return all(step.symbol in parts for step in steps if isinstance(step, Loop))
+def may_raise(node: Expression) -> bool:
+    """False if no data can make its own code raise, whatever the names in it stand for."""
+    return any(
+        isinstance(one, Entry | Procedure)
+        or (isinstance(one, Apply) and one.operator in _PARTIAL)
+        or (isinstance(one, Apply) and one.operator == "range" and len(one.operands) > 2)
+        or (isinstance(one, Fold) and one.kind in ("min", "max"))
+        for one in walk(node)
+    )
 
 
 def _unpacked(target: Target, value: Value) -> dict[str, Value]:

@@ -12,14 +12,13 @@ from reformal.deadline import Deadline
 from reformal.lean.algebra import constant, difference
 from reformal.lean.statement import Unstatable
 from reformal.lean.statement.collections import START, meets
-from reformal.lean.statement.expressions import Indices
+from reformal.lean.statement.expressions import Indices, may_raise
 from reformal.lean.statement.names import Field, Members, Names, at_line
 from reformal.lean.statement.values import Collection, Value, as_number
 from reformal.lean.terms import (
     ONE,
     TRUE,
     ZERO,
-    Loop,
     Term,
     apply,
     conjuncts,
@@ -34,7 +33,15 @@ from reformal.lean.terms import (
 )
 from reformal.lean.text import identifier
 from reformal.model.indexed.expressions import Apply, Constant, Expression, Fold, Name
-from reformal.model.indexed.form import Assumption, Change, Formulation, Parameter, RowFamily
+from reformal.model.indexed.form import (
+    Assumption,
+    Change,
+    Definition,
+    Family,
+    Formulation,
+    Parameter,
+    RowFamily,
+)
 from reformal.model.indexed.unroll import NO_BOUND
 
 _RELATIONS = {"<=": "≤", "==": "=", ">=": "≥"}
@@ -56,6 +63,7 @@ class Stated:
     variables: Sequence[Field]
     assumptions: Sequence[Clause]
     left_out: Sequence[Assumption]  # those that cannot be stated
+    unstated: Sequence[Definition]  # derived quantities that no part reads, and that might raise
     feasible: Sequence[Clause]
     objective: Term
     maximize: bool
@@ -110,6 +118,7 @@ class _Stater(Names):
         feasible: list[Clause] = []
         for members in self.families.values():
             with at_line(members.family.line):
+                self._made_once(members.family)
                 for what, term in self._domain(members):
                     _add(feasible, f"{members.entry[2:]}_{what}", term, members.family.line)
         for place, row in enumerate(formulation.rows, 1):
@@ -118,6 +127,7 @@ class _Stater(Names):
                     _add(feasible, f"row_{row.name or place}", term, row.line)
         with at_line(formulation.objective.line):
             objective = real(self.number(formulation.objective.value, {}))
+        unstated = list(self._unstated())
         # Data on which A raises is outside the claim, and on the rest B must not raise.
         needs = [need for need, certain in self.needs.items() if certain or self.side == "B"]
         self._assume(assumptions, "defined", needs, 0)
@@ -128,10 +138,21 @@ class _Stater(Names):
             [Field(one.entry[2:], len(one.index)) for one in self.families.values()],
             assumptions,
             left_out,
+            unstated,
             feasible,
             objective,
             formulation.objective.maximize,
         )
+
+    def _unstated(self) -> Iterator[Definition]:
+        """Python computes each derived quantity, even one that the model does not use."""
+        for one in self.schema.derived:
+            with self.at_top():
+                try:
+                    if may_raise(one.value):
+                        self.look_up(one.name)
+                except Unstatable:
+                    yield one
 
     def _assume(self, clauses: list[Clause], kind: str, terms: list[Term], line: int) -> None:
         for term in terms:
@@ -171,6 +192,19 @@ class _Stater(Names):
                 term = implies([equal(self.number(switch, scope), number(value))], term)
             yield over("forall", self.steps, term)
 
+    def _made_once(self, family: Family) -> None:
+        """Lean has one variable for each index, where Python may have made two."""
+        once = self.all_differ(
+            Collection(
+                lambda: (self.index(family.index, s) for s in self.passes(family.clauses, {}))
+            )
+        )
+        if self.side == "B":
+            self.need(once)
+        elif not self.evident(once):
+            advice = "assert that its keys differ, as in `len(set(keys)) == len(keys)`"
+            raise Unstatable(f"two members of {family.name} may share an index; {advice}")
+
     def _domain(self, members: Members) -> list[tuple[str, Term]]:
         family, member = members.family, members.at(members.index)
         changes = [one for one in self.formulation.changes if one.variable.family == family.name]
@@ -189,20 +223,17 @@ class _Stater(Names):
     def _bounds(self, members: Members, side: str, changes: list[Change]) -> list[Term]:
         """A change replaces the bound that the member was made with."""
         relation, sign, edge = ("≥", -1, ZERO) if side == "lower" else ("≤", 1, ONE)
-        found, changed, limits = [], [], set[Term | None]()
+        found, changed = [], []
         for change in changes:
             with at_line(change.line):
                 for scope in self.passes(change.clauses, {}):
                     member = self.number(change.variable, scope)
                     limit = self._limit(change.value, scope, sign)
-                    limits.add(limit)
                     changed.append((self.steps, member, limit))
+                    if limit != changed[0][2] or (limit and not _settled(limit, changed)):
+                        raise Unstatable("a member's bound may be changed to two values in turn")
                     if limit is not None:
                         found.append(over("forall", self.steps, _related(member, relation, limit)))
-                steps, member, limit = changed[-1] if changed else ([], ZERO, None)
-                loose = {s.symbol for s in steps if isinstance(s, Loop)} - set(member.parts)
-                if len(limits) > 1 or (limit is not None and limit.indices & loose):
-                    raise Unstatable("a member's bound may be changed to different values in turn")
         with self.within(*members.steps):
             first = self._limit(getattr(members.family, side), members.scope, sign)
         member = members.at(members.index)
@@ -222,6 +253,12 @@ class _Stater(Names):
         if isinstance(bound, Constant) and isinstance(bound.value, int | mpq):
             return None if sign * bound.value >= NO_BOUND else number(bound.value)
         return real(self.number(bound, scope))
+
+
+def _settled(limit: Term, changed: Sequence[tuple[object, Term, object]]) -> bool:
+    """Whether each index in the limit has one place in all the members that are changed."""
+    places = zip(*(member.parts for _, member, _ in changed), strict=True)
+    return limit.indices <= {first for first, *rest in places if {*rest} <= {first}}
 
 
 def _within(bound: Term, limit: Term, sign: int) -> bool:

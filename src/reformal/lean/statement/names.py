@@ -20,7 +20,7 @@ from reformal.lean.statement.values import (
     position,
     space_of,
 )
-from reformal.lean.terms import Loop, Sort, Step, Term, substituted
+from reformal.lean.terms import Loop, Sort, Step, Term, conditions, conjuncts, substituted
 from reformal.lean.text import identifier
 from reformal.model.indexed.form import Axis, Family, Parameter, Schema
 
@@ -138,8 +138,27 @@ class Names(Expressions):
         if members.family.wraps and len(index) == len(members.index):
             index = self._wrapped(members, index)
         found = members.at(index)
-        self.need(meets(members.steps, members.index, index))
+        if not self._repeats_a_pass(members, found):
+            self.need(meets(members.steps, members.index, index))
         return found
+
+    def _repeats_a_pass(self, members: Members, entry: Term) -> bool:
+        """Whether the entry is evidently the member that was made for some indices in scope."""
+        own, around = (
+            [step.symbol for step in steps if isinstance(step, Loop)]
+            for steps in (members.steps, self.steps)
+        )
+        used = [symbol for symbol in around if symbol in entry.indices]
+        at = dict(zip(own, used, strict=False))
+        return (
+            len(own) == len(used)
+            and substituted(members.at(members.index), at) == entry
+            and all(
+                self.evident(part)
+                for one in conditions(members.steps)
+                for part in conjuncts(substituted(one, at))
+            )
+        )
 
     def _wrapped(self, members: Members, index: tuple[Value, ...]) -> tuple[Value, ...]:
         loops = {step.symbol: step for step in members.steps if isinstance(step, Loop)}
