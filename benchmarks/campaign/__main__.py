@@ -36,7 +36,7 @@ def run(part: str, seeds: range, jobs: int) -> bool:
         trials = pool.map(partial(attempt, part), seeds, chunksize=chunk)
         for seed, trial in zip(seeds, trials, strict=True):
             for kind in (trial.kind, "all"):
-                counts[kind].update(trials=1, decided=trial.decided, wrong=bool(trial.fault))
+                counts[kind].update(trials=1, decided=+trial.decided, wrong=+bool(trial.fault))
                 counts[kind][trial.verdict] += 1
             if trial.fault:
                 print(f"WRONG, seed {seed}, {trial.kind}: {trial.fault}", flush=True)

@@ -11,6 +11,13 @@ def test_brackets_and_underscores_are_one_spelling():
     assert spelling("x[12]") != spelling("x[1,2]")
 
 
+def test_spaces_and_hyphens_are_spelled_as_writers_replace_them():
+    assert spelling("x[New York,San-Diego]") == spelling("x_('New_York',_'San_Diego')")
+    assert spelling("x[2030-01-05, a/b]") == spelling("x_2030_01_05_a_b")
+    assert spelling("x[-1]") != spelling("x[1]")
+    assert spelling("x[2,-1]") != spelling("x[2,1]")
+
+
 @pytest.mark.parametrize(
     ("name", "expected"), [("x1", "x"), ("C17", "C"), ("x_1", None), ("x[1]", None), ("x", None)]
 )

@@ -8,6 +8,7 @@ from gmpy2 import mpq
 
 import reformal
 from benchmarks.disguise import disguise
+from benchmarks.exact import CONTINUOUS, INTEGER, Model, Var
 from benchmarks.families import FAMILIES
 from benchmarks.write import write
 from reformal.certificate.proportion import relative_changes
@@ -52,3 +53,21 @@ def test_one_change_among_many_rounded_numbers(factor, forgiven):
     changes = relative_changes(Numbers(a), Numbers(b), pivots, 1e-11, Deadline())
     assert changes[:-1].max() < 1e-14
     assert changes[-1] == (pytest.approx(4e-12, rel=0.01) if forgiven else np.inf)
+
+
+@pytest.mark.parametrize(("demand", "verdict"), [(3, "proved"), (mpq(5, 2), "refuted")])
+def test_equalities_carry_integrality_along_a_chain(demand, verdict, tmp_path):
+    a, stock = Model(), {}
+    for period in range(200):
+        made = a.var(f"make_{period}", Var(0, 9, True), 2)
+        left = a.var(f"stock_{period}", INTEGER, 1)
+        need = demand if period == 150 else 3
+        a.row({made: 1, left: -1} | stock, need, need)
+        stock = {left: 1}
+    b = a.copy()
+    b.variables.update({name: CONTINUOUS for name in a.variables if name.startswith("stock")})
+    proof = tmp_path / "proof.json"
+    result = reformal.check(*(paths := written(tmp_path, a, b)), certificate=proof)
+    assert result.verdict == verdict
+    if verdict == "proved":
+        assert reformal.recheck(*paths, proof).evidence == "certificate"

@@ -15,7 +15,7 @@ from reformal.batch.summary import agrees, kind_of_difference, passes
 from reformal.batch.task import Line
 from reformal.errors import InputError
 from reformal.pipeline.files import guard_output
-from reformal.report.terminal import printable
+from reformal.report.printable import printable
 
 Lines = Callable[[], Iterator[Line]]
 

@@ -9,7 +9,7 @@ from gmpy2 import mpq
 
 from reformal.certificate import Rejected, obligations, require, rules
 from reformal.certificate.compare import Alignment
-from reformal.certificate.implication import IMPOSSIBLE, Tree, implies
+from reformal.certificate.implication import IMPOSSIBLE, Tree, implies, is_whole
 from reformal.certificate.obligations import Completion, Obligation, Optima, Piece
 from reformal.certificate.pair import IDENTITY, Pair, Phi
 from reformal.certificate.rays import improves_for_ever
@@ -143,8 +143,9 @@ def _discharge(
             rounding = max(rounding, float(proof.slack / abs(target.upper)), 1e-300)
             target = target._replace(upper=target.upper + proof.slack)
         if proof.tree is not None:
-            holds = isinstance(target, Row) and implies(
-                obligation.system, target, proof.tree, deadline
+            system = obligation.system
+            holds = is_whole(system, target) or (
+                isinstance(target, Row) and implies(system, target, proof.tree, deadline)
             )
             require(holds, "a row does not follow from its multipliers")
         elif isinstance(target, Completion):

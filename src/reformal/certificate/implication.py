@@ -14,6 +14,7 @@ from reformal.model.special import Sos
 from reformal.model.system import (
     ONE,
     ZERO,
+    Domain,
     Limit,
     Row,
     System,
@@ -140,6 +141,15 @@ def closes(system: System, box: Box, target: Row, leaf: Leaf) -> bool:
         return True
     slack = greatest(system, box, total)
     return (slack is not None and bound + slack < 0) or is_empty(box) or system.has_empty_domain
+
+
+def is_whole(system: System, target: object) -> bool:
+    """Whether the target only asks a variable to be an integer, and equalities make it one."""
+    return (
+        isinstance(target, Domain)
+        and target == Domain(target.variable, integer=True)
+        and target.variable in system.integers
+    )
 
 
 def implies(system: System, target: Row, tree: Tree, deadline: Deadline) -> bool:

@@ -7,19 +7,22 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-_SEPARATORS = str.maketrans("[](){},;", "________", "'\" ")
+_SEPARATORS = str.maketrans("[](){},; /", "_" * 10, "'\"")
+_HYPHEN = re.compile(r"-(?<=[^\W_]-)(?=[^\W_])")  # not the sign of `x[-1]`
 _DIGITS = "0123456789"
 _NOT_A_STEM = frozenset("_[({,")
 
 
 def spelling(name: str) -> str:
-    """`x[1,2]`, `x(1_2)` and `x_1_2` share one spelling."""
+    """`x[1,2]`, `x(1_2)` and `x_1_2` share one spelling. Writers replace spaces and hyphens."""
     return spellings([name])[0]
 
 
 def spellings(names: Sequence[str]) -> list[str]:
     # One pass over all the names is many times faster than a pass over each.
     text = "\n".join([*names, ""]).translate(_SEPARATORS)
+    if "-" in text:
+        text = _HYPHEN.sub("_", text)
     if "__" in text:
         text = re.sub("__+", "_", text)
     return text.replace("_\n", "\n").split("\n")[:-1]

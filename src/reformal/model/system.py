@@ -235,6 +235,27 @@ class System:
             isinstance(one, General) for one in self.special
         )
 
+    @cached_property
+    def integers(self) -> set[int]:
+        """The integer variables, and those that equalities make whole multiples of them."""
+        found = {domain.variable for domain in self.domains if domain.integer}
+        others = {
+            index: row.terms.keys() - found
+            for index, row in enumerate(self.rows)
+            if row.plain and row.equality
+        }
+        ready = [index for index, left in others.items() if len(left) == 1]
+        for index in ready:
+            for variable in list(others[index]):
+                row = self.rows[index]
+                numbers = (row.upper or ZERO, *row.terms.values())
+                if all((number / row.terms[variable]).denominator == 1 for number in numbers):
+                    found.add(variable)
+                    for near in filter(others.__contains__, self.occurrences[variable]):
+                        others[near].remove(variable)
+                        ready += [near] * (len(others[near]) == 1)
+        return found
+
     def undetermined(self, variables: Iterable[int]) -> set[int]:
         """Those of the variables that equalities and functions do not fix, given all the others."""
         left = set(variables)

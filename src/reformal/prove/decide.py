@@ -10,7 +10,7 @@ from contextlib import suppress
 from gmpy2 import mpq
 
 from reformal.certificate.checker import Proof
-from reformal.certificate.implication import IMPOSSIBLE
+from reformal.certificate.implication import IMPOSSIBLE, Leaf, is_whole
 from reformal.deadline import Deadline
 from reformal.model.system import ONE, ZERO, Constraint, Domain, Form, Point, Row, System
 from reformal.prove import smt
@@ -27,6 +27,8 @@ def decide(system: System, target: Constraint, deadline: Deadline) -> Answer:
 
 
 def decide_quickly(system: System, target: Constraint, deadline: Deadline) -> Answer:
+    if is_whole(system, target):
+        return Proof([Leaf({})])
     with suppress(Stuck):
         if isinstance(target, Row) and not target.products:
             return decide_row(system, target, deadline, thorough=False)

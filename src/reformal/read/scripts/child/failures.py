@@ -10,6 +10,7 @@ from . import mirror
 from .job import Job
 
 _LONGEST = 400
+_STRICT = re.compile(r"(?<![<>-])[<>](?![<>=])|!=")
 _OLD_PULP = re.compile(r"LpVariable|LpStatus|PULP_CBC_CMD|instance of 'Variable'")
 
 
@@ -35,6 +36,11 @@ def explain(error: BaseException, job: Job) -> tuple[str, int]:
             cause += f"; it needs arguments, so choose a function ({job.label}:NAME) with --data"
     elif isinstance(error, FileNotFoundError) and mirror.active:
         cause += f" (relative paths start at {mirror.active.start})"
+    elif isinstance(error, NotImplementedError) and not text and line:
+        written = job.code.split("\n")[line - 1].strip()
+        cause += f" in `{written[:_LONGEST]}`"
+        if _STRICT.search(written):
+            cause += " (a constraint takes <=, >= or ==, and not <, > or !=)"
     elif isinstance(error, EOFError):
         cause += " (a script gets no input)"
     elif "pulp._rustcore" in sys.modules and _OLD_PULP.search(text):

@@ -24,6 +24,8 @@ _OPERATORS = (
     (_expr.DivisionExpression, "/"),
     (_expr.PowExpression, "**"),
     (_expr.NegationExpression, "neg"),
+    (_expr.numeric_expr.MinExpression, "min"),
+    (_expr.numeric_expr.MaxExpression, "max"),
 )
 _DEEPEST = 60
 Node = list[Any]
