@@ -45,12 +45,11 @@ def _reading(kind: str, text: str) -> object:
 
 
 def _model(kind: str, data: bytes) -> None:
-    from reformal.read import words
-    from reformal.read.lp import bulk
+    from reformal.read import lp, words
 
     text = data.decode(errors="ignore").replace("\r", "\n")
     usual = _reading(kind, text)
-    with patch.object(words, "MANY", 0), patch.object(bulk, "SHORTEST", 0):
+    with patch.object(words, "MANY", 0), patch.object(lp, "SHORTEST_IN_BULK", 0):
         assert _reading(kind, text) == usual
 
 
@@ -140,7 +139,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     with atheris.instrument_imports(include=["reformal"]):
-        for module in ("read", "maps.given", "pipeline.run"):
+        for module in ("read.lp.bulk", "maps.given", "pipeline.run"):
             import_module(f"reformal.{module}")
     with TemporaryDirectory() as name:
         corpus, dictionary = Path(name, "corpus"), Path(name, "words")

@@ -162,6 +162,86 @@ def test_definitions_cannot_hide_a_change_of_units(tmp_path):
     assert checker(checker.signed(document)).verdict == "rejected"
 
 
+def step(name, **fields):
+    return {"step": name, **fields}
+
+
+def leaf(row, multiplier, slack="0"):
+    return {"tree": [{"multipliers": [[row, multiplier]]}], "slack": slack, "pieces": None}
+
+
+def defined(row, *terms):
+    """Variable 0 gives way to a new one, which equals these terms."""
+    definition = step("define", terms=terms, constant="0")
+    return [definition, step("substitute", variable=0, row=row)]
+
+
+LONG = "d: 0.3333333333333 y <= 1"
+SHIFT = [step("rescale", variable=0, scale="1", shift=str(10**12))]
+PRODUCT = [step("linearise", binary=1, other=2)]
+IDLE = [step("rescale", variable=2, scale="1", shift="0")]
+DOUBLED = {"phi": {"scale": "2", "offset": "0"}}
+# Each entry: A, B, the number of paired variables and of paired rows, and the forged fields.
+FORGERIES = {
+    "a common shift makes numbers look close": (
+        *(f"max {x}; {LONG}; bounds {x} <= {most}" for x, most in (("x", 5.5), ("p", 9.5))),
+        (2, 1),
+        {"steps_a": SHIFT, "steps_b": SHIFT},
+    ),
+    "a huge phi makes room for rounding": (
+        *(f"min {costs}; c: x + y = 1; {LONG}" for costs in ("x + y", "0.4 x + 0 y")),
+        (2, 2),
+        {
+            "phi": {"scale": str(10**12), "offset": str(-(10**12))},
+            "proofs": [leaf(0, "-1999999999999/2", "1/2"), leaf(0, str(10**12))],
+        },
+    ),
+    "a product hides a change of units": (
+        "max x + 0 b + 0 y; bounds x <= 5; y <= 1; bin b",
+        "max p + 0 b + 0 y; bounds p <= 10; y <= 1; bin b",
+        (4, 5),
+        {
+            "steps_a": PRODUCT + defined(4, [0, "1"], [3, "1"]),
+            "steps_b": PRODUCT + defined(4, [0, "1/2"], [3, "1"]),
+            **DOUBLED,
+        },
+    ),
+    "a spare variable hides a change of units": (
+        "max x; bounds x <= 5",
+        "max p + 0 u; bounds p <= 10; u free",
+        (1, 0),
+        {
+            "steps_b": [
+                *defined(0, [1, "1"], [0, "-1/2"]),
+                step("merge", kept=1, gone=2),
+                step("bound", row=0),
+            ],
+            **DOUBLED,
+        },
+    ),
+    "a definition poses as a change of units": (
+        "max x + 0 y; bounds x <= 5; y <= 1",
+        "max p + 0 y; bounds p <= 10; y <= 1",
+        (2, 1),
+        {
+            "steps_a": defined(0, [0, "1"], [1, "1"]) + IDLE,
+            "steps_b": defined(0, [0, "1/2"], [1, "1"]) + IDLE,
+            **DOUBLED,
+        },
+    ),
+}
+
+
+@pytest.mark.parametrize("forgery", FORGERIES)
+def test_a_crafted_forgery_is_rejected(forgery, tmp_path):
+    a, b, (variables, rows), fields = FORGERIES[forgery]
+    paired = list(range(rows))
+    alignment = {"partners": list(range(variables)), "rows_a": paired, "rows_b": paired}
+    document = {**certified(tmp_path, a, a), "alignment": alignment, **fields}
+    checker = Checker(tmp_path, a, b)
+    assert checker(checker.signed(document)).verdict == "rejected"
+
+
 def test_a_proof_of_the_optimum_is_not_one_of_equivalence(tmp_path):
     b = f"{PLAN}; e: x >= 2"
     document = {**certified(tmp_path, PLAN, b, claim="optimum"), "claim": "equivalent"}

@@ -8,8 +8,8 @@ import pytest
 
 from reformal.deadline import Deadline, OutOfTime
 from reformal.errors import InputError
-from reformal.read import words
-from reformal.read.lp import bulk, read_lp
+from reformal.read import lp, words
+from reformal.read.lp import read_lp
 
 BASE = "Minimize| obj: x + 2 y|Subject To| c1: x + 3 y >= 4|"
 GUROBI = "\\ LP format - for model browsing.|"
@@ -19,7 +19,7 @@ GUROBI = "\\ LP format - for model browsing.|"
 def sizes(request, monkeypatch):
     """What large files meet must give the same readings and the same refusals."""
     if request.param == "in bulk":
-        monkeypatch.setattr(bulk, "SHORTEST", 0)
+        monkeypatch.setattr(lp, "SHORTEST_IN_BULK", 0)
         monkeypatch.setattr(words, "MANY", 0)
 
 

@@ -7,7 +7,7 @@ import pytest
 from reformal.certificate.format import fingerprint
 from reformal.deadline import Deadline
 from reformal.errors import InputError
-from reformal.read import words
+from reformal.read import lp, words
 from reformal.read.lp import bulk, read_lp
 from reformal.read.lp.lexer import Lexer
 
@@ -63,7 +63,7 @@ def test_both_ways_agree(block, many, monkeypatch):
     texts = [text_of(Random(block + many + seed)) for seed in range(250)]
     expected = list(map(reading, texts))
     assert 50 < sum(isinstance(one, str) for one in expected) < 200
-    monkeypatch.setattr(bulk, "SHORTEST", 0)
+    monkeypatch.setattr(lp, "SHORTEST_IN_BULK", 0)
     monkeypatch.setattr(bulk, "BLOCK", block)
     monkeypatch.setattr(words, "MANY", many)
     for text, one in zip(texts, expected, strict=True):

@@ -137,6 +137,7 @@ def _certificate(document: Any) -> Certificate:
 
 
 def _step(fields: Any) -> Step:
+    require(fields["step"] in _STEPS, "a step is unknown")
     kind = _STEPS[fields["step"]]
     step: Step = kind(*(read(fields[name]) for name, read in _field_readers(kind).items()))
     return step

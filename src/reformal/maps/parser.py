@@ -45,10 +45,14 @@ class Parser:
         if text in self.exact:
             return variable(self.first + self.exact[text])
         self.tokens = [("end", "the end"), *list(self._tokens(text.rstrip()))[::-1]]
-        expr = self._sum(0)
+        try:
+            expr = self._sum(0)
+            weights, _ = terms(expr)
+        except OverflowError:
+            raise BadExpression("its numbers multiply out to one that is too long") from None
         if len(self.tokens) > 1:
             raise BadExpression(f"{self.tokens[-1][1]!r} is not expected in {text[:200]!r}")
-        if not any(weight and part.variables for part, weight in terms(expr)[0].items()):
+        if not any(weight and part.variables for part, weight in weights.items()):
             raise BadExpression(f"{text[:200]!r} names no variable")
         return expr
 

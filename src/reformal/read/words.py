@@ -7,6 +7,7 @@ many words are compared as integers instead. For a few, NumPy's calls cost more 
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,6 +43,10 @@ class Words:
         self.many = len(edges) > 2 * MANY
         self.line_starts: Indices = self.starts.searchsorted(newlines)  # as places of words
         self.unindented: Bools = in_word[1:][newlines]
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
 
     def _all(self) -> Objects:
         if self._strings is None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from reformal.deadline import Deadline
 from reformal.errors import InputError
 from reformal.model.model import Model
-from reformal.read.lp.bulk import read_plain
 from reformal.read.lp.draft import Draft
 from reformal.read.lp.lexer import Lexer
 from reformal.read.lp.rows import read_objective, read_rows
@@ -14,18 +13,21 @@ from reformal.read.lp.sos import read_sets
 from reformal.read.lp.text import strip_comments, writer_of
 from reformal.read.lp.tokens import END
 from reformal.read.lp.variables import read_bounds, read_types
-from reformal.read.words import Memo
 
-_CHARACTERS_A_SLOT = 32
+SHORTEST_IN_BULK = 1 << 13  # characters; below this, NumPy's calls cost more than they save
 
 
 def read_lp(text: str, source: str, deadline: Deadline) -> Model:
     """The model in an LP file's text, or `InputError`."""
     lexer = Lexer(source, writer_of(text), deadline)
     text = strip_comments(text, source, deadline)
-    draft, memo = Draft(lexer), Memo(len(text) // _CHARACTERS_A_SLOT + 1)
+    draft = Draft(lexer)
     for section, start, end in split_sections(text, lexer):
-        lexer.open(text, read_plain(draft, memo, section, text, start, end), end)
+        if end - start > SHORTEST_IN_BULK:
+            from reformal.read.lp.bulk import read_plain
+
+            start = read_plain(draft, section, text, start, end)
+        lexer.open(text, start, end)
         if section in ("minimize", "maximize"):
             read_objective(draft, maximize=section == "maximize")
         elif section in ("rows", "lazy"):
@@ -41,5 +43,4 @@ def read_lp(text: str, source: str, deadline: Deadline) -> Model:
                 raise InputError(f"{cause}; {advice}", source, lexer.line)
         else:
             read_types(draft, section)
-    del memo, text  # to keep the peak low
     return draft.finish()

@@ -35,8 +35,8 @@ from reformal.read.lp.rows import BOUNDS_KEYWORDS
 from reformal.read.lp.table import MINUS_INFINITY, ONE, PLUS_INFINITY, ZERO
 from reformal.read.words import Memo
 
-SHORTEST = 1 << 13  # characters; below this, NumPy's calls cost more than they save
-BLOCK = 1 << 19
+BLOCK = 1 << 19  # characters
+_CHARACTERS_A_SLOT = 32
 _TERM_STARTS = [PLUS, MINUS, NUMBER, SIGNED, NAME]
 _COMPARISONS = [LESS, EQUAL, GREATER]
 _INFINITIES = {
@@ -57,19 +57,20 @@ for _kinds, _next in (
     _MAY_FOLLOW[np.ix_(_kinds, _next)] = True
 
 
-def read_plain(draft: Draft, memo: Memo, section: str, text: str, start: int, end: int) -> int:
+def read_plain(draft: Draft, section: str, text: str, start: int, end: int) -> int:
     """Add the plain start of a span to the draft, and return where the rest begins."""
     lexer, size = draft.lexer, BLOCK
+    draft.memo = memo = draft.memo or Memo(len(text) // _CHARACTERS_A_SLOT + 1)
     with suppress(NotPlain):
-        while section in _READERS and end - start > SHORTEST:
+        while section in _READERS:
             lexer.deadline.check()
             stop = next_cut(text, start + size, end)
             block = Block(text[start:stop], lexer.line_at(text, start), lexer, memo)
             if taken := _READERS[section](draft, block):
                 start, size = start + block.words.end_of(taken - 1) - 1, BLOCK
-            elif stop < end:
-                size *= 2
             else:
+                size *= 2
+            if stop == end:
                 break
     return start
 

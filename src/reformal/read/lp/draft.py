@@ -16,6 +16,7 @@ from reformal.model.special import Sos
 from reformal.read.assemble import Linear, Quadratic, build_guard, coefficients, settle_limits
 from reformal.read.lp.lexer import Lexer
 from reformal.read.lp.table import PLUS_INFINITY, ZERO
+from reformal.read.words import Memo
 
 
 class Draft:
@@ -31,6 +32,7 @@ class Draft:
         self.values: list[int] = []
         self.ends: list[int] = []
         self.blocks: list[Linear] = []  # the terms read in bulk; a row is a place in `ends`
+        self.memo: Memo | None = None  # of the names met in bulk
         self.products: list[tuple[int, int, int, int]] = []  # place in `ends`, variables, value
         self.sum_line = 0  # where the last sum ended
         self.row_names: list[str] = []
@@ -47,10 +49,10 @@ class Draft:
 
     def add_variables(self) -> None:
         """Give default bounds to the variables that the lexer has met since the last call."""
-        count = len(self.lexer.names) - len(self.lines)
-        self.lower += array("q", [ZERO]) * count
-        self.upper += array("q", [PLUS_INFINITY]) * count
-        self.lines += array("q", [0]) * count
+        if count := len(self.lexer.names) - len(self.lines):
+            self.lower += array("q", [ZERO]) * count
+            self.upper += array("q", [PLUS_INFINITY]) * count
+            self.lines += array("q", [0]) * count
 
     def variable_arrays(self) -> list[Indices]:
         """Views of `lower`, `upper` and `lines`. No variable can be added while one is held."""
@@ -61,6 +63,7 @@ class Draft:
         lexer = self.lexer
         source, notes, names, check = lexer.source, lexer.notes, lexer.names, lexer.deadline.check
         lexer.close()
+        self.memo = None
         lows, highs, variable_lines = self.variable_arrays()
         table = lexer.numbers.finish()
         width, height = len(names), len(self.row_names)

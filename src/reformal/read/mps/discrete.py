@@ -69,9 +69,8 @@ class OrderedSets:
             yield _Set(words[1], int(words[0][1]), line, 0, members, list(map(mpq, members)))
 
     def add(self, records: Records) -> None:
-        texts = records.block.words.text.split("\n")
         for words, line in records.each():
-            text = texts[line - records.block.lines_before]
+            text = records.block.words.lines[line - records.block.lines_before]
             indent = len(text[: -len(text.lstrip())].expandtabs())
             if self._opens_set(words, indent, line):
                 names = words[2:] if len(words) > 2 and words[1] == "SOS" else words[1:]

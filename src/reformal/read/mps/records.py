@@ -56,6 +56,7 @@ class Block(NamedTuple):
 
     words: Words
     lines_before: int
+    commented: bool  # whether a word starts with `$`
     notes: list[str]
 
 
@@ -137,8 +138,7 @@ class Records(NamedTuple):
 
     def without_comments(self, is_comment: Callable[[str], bool]) -> Records:
         """Cut each record where a `$` comment starts, which is in the third field or later."""
-        text = self.block.words.text
-        if "$" not in text or not re.search(r"\s\$", text):
+        if not self.block.commented:
             return self
         counts = [
             next((k for k in range(2, len(words)) if is_comment(words[k])), len(words))

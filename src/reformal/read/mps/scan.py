@@ -110,7 +110,8 @@ def _blocks(text: str, notes: list[str], deadline: Deadline) -> Iterator[tuple[R
         firsts = words.line_starts
         counts = firsts[1:] - firsts[:-1]
         filled = counts.nonzero()[0]
-        block = Block(words, lines_before, notes)
+        commented = "$" in part and re.search(r"\s\$", part) is not None
+        block = Block(words, lines_before, commented, notes)
         records = Records(block, firsts[filled], counts[filled], filled + (lines_before + 1))
         yield records, words.unindented[filled].nonzero()[0]
         start, lines_before = end + 1, lines_before + len(counts)
