@@ -63,7 +63,7 @@ def as_number(value: Value) -> Term:
 def as_whole(value: Value) -> Term:
     found = as_number(value)
     if found.sort != "int":
-        raise Unstatable("a number that need not be whole is used as an index or a size")
+        raise Unstatable("an index or a size need not be whole; annotate its argument as `int`")
     return found
 
 

@@ -16,14 +16,10 @@ from reformal.maps.llm.address import one_line
 from reformal.pipeline import lean
 from reformal.pipeline.assisted.tasks import Judgement, Proving, Stating
 from reformal.pipeline.options import Options
-from reformal.pipeline.parametric.sources import DIFFERS, INEXACT
 from reformal.result import Result
 
 _SHARE_TO_GENERATE, _SECONDS_TO_GENERATE = 0.5, 90.0
 _SHARE_TO_JUDGE, _SECONDS_TO_JUDGE = 0.25, 180.0
-# The search compares a translation with the real code on more data than `lean init` does.
-_SIGNS_OF_A_BAD_TRANSLATION = (DIFFERS, INEXACT)
-_SIGNS_OF_A_FALSE_CLAIM = ("seem to differ", "parameter map fails")
 _ENDINGS = {
     "finished": "finished",
     "error": "failed",
@@ -32,14 +28,10 @@ _ENDINGS = {
 }
 
 
-def _says(result: Result, signs: tuple[str, ...]) -> bool:
-    return any(sign in line for line in (result.summary, *result.notes) for sign in signs)
-
-
 def is_open(result: Result) -> bool:
     """Whether a proof for all sizes is worth paying for."""
     undecided = result.verdict in ("tested", "unknown")
-    doubtful = (result.coverage or {}).get("refused") or _says(result, _SIGNS_OF_A_FALSE_CLAIM)
+    doubtful = any(map((result.coverage or {}).get, ("refused", "suspect")))
     return undecided and result.claim != "optimum" and not doubtful
 
 
@@ -120,7 +112,8 @@ class Handover:
     def _started(self) -> Result | str:
         """The result of `lean init`, or why no statement can be generated."""
         searched, options, deadline = self.result, self.options, self.deadline
-        if _says(searched, _SIGNS_OF_A_BAD_TRANSLATION):
+        # The search compares a translation with the real code on more data than `lean init` does.
+        if (searched.coverage or {}).get("mistranslated"):
             return "a model's translation cannot be trusted"
         started = None
         with deadline.attempt(_SHARE_TO_GENERATE, _SECONDS_TO_GENERATE):

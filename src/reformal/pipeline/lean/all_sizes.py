@@ -24,6 +24,17 @@ from reformal.report.changes import counted
 from reformal.result import Result
 
 
+class Written(Result):
+    """`lean init` has done its job once the project is written, whatever is left open."""
+
+    @property
+    def exit_code(self) -> int:
+        return 0
+
+    def __bool__(self) -> bool:
+        return self.verdict == "proved"
+
+
 def problem_of(settled: Settled, options: Options, deadline: Deadline) -> Problem:
     if settled.obstacles:
         raise Unstatable("; ".join(settled.obstacles))
@@ -136,21 +147,26 @@ def init(a: object, b: object, folder: str, options: Options, deadline: Deadline
         draft = next(problem.drafts())
         with deadline.attempt(0.6):
             draft = problem.best(thorough=True)
-        reason: str | None = f"nothing was compiled, as {toolchain.MISSING}"
+        unchecked: str | None = toolchain.MISSING
+        reason: str | None = None
         if toolchain.find() is not None:
-            draft, reason = _checked(draft, deadline)
+            unchecked = "time ran out; a longer --timeout may help"
+            with deadline.attempt(1.0):
+                (draft, reason), unchecked = _checked(draft, deadline), None
     except (Unstatable, Broken) as error:
         raise InputError(f"the claim cannot be stated in Lean: {error}") from error
     project.write(path, project.lake_files(draft.statement, draft.proof))
-    if reason is None:
+    if not reason and not unchecked:
         return settled.reported(_result(problem, draft, [f"the proof is in {path / PROOF}"]))
     notes = [f"{one.name}: {one.described()}" for one in draft.open]
     summary = f"{path / PROOF} has {counted(len(notes), 'open obligation')}"
     if draft.maps is None:
         summary = f"no map was found, so {path / PROOF} leaves the whole claim open"
-    elif not notes or toolchain.find() is None:
-        notes.append(reason)
+    if unchecked:
+        notes.append(f"Lean has not checked the project, as {unchecked}")
+    elif draft.complete:
+        notes.append(f"the generated proof fails its audit: {reason}")
     found = words.equations(problem.pair, draft.found) if draft.found else None
     return settled.reported(
-        Result("unknown", options.claim, summary, map=found, notes=tuple(notes))
+        Written("unknown", options.claim, summary, map=found, notes=tuple(notes))
     )
