@@ -34,6 +34,7 @@ for line in open(sys.argv[1]):
     pair = json.loads(line)
     print(json.dumps({"id": pair["id"], **reformal.check(pair["a"], pair["b"]).to_dict()}))
 """
+_SOLVE = "m.optimize()\nif m.Status == GRB.OPTIMAL:\n    print(m.ObjVal)\n"
 _CANDIDATES_A_REFERENCE = 10
 
 
@@ -115,8 +116,7 @@ def small_pairs(folder: Path, options: Namespace) -> None:
         print(f"Dask takes {remote.seconds / local.seconds:.2f} times as long as the local batch")
 
 
-def gurobi_script(model: Model, prefix: str) -> str:
-    """It only builds the model, so that the fresh interpreter is not charged for a solve."""
+def gurobi_script(model: Model, prefix: str, solves: bool) -> str:
     names = {name: f"{prefix}{k}" for k, name in enumerate(model.variables)}
 
     def total(terms: dict) -> str:
@@ -133,23 +133,29 @@ def gurobi_script(model: Model, prefix: str) -> str:
             if limit is not None:
                 lines.append(f"m.addConstr({total(one.terms)} {sign} {decimal(limit)})")
     sense = "MAXIMIZE" if model.maximize else "MINIMIZE"
-    return "\n".join([*lines, f"m.setObjective({total(model.objective)}, GRB.{sense})", ""])
+    lines.append(f"m.setObjective({total(model.objective)}, GRB.{sense})")
+    return "\n".join([*lines, _SOLVE if solves else ""])
 
 
 def scripts(folder: Path, options: Namespace) -> None:
+    for solves in (True, False):
+        _grade_scripts(folder, options, solves)
+
+
+def _grade_scripts(folder: Path, options: Namespace, solves: bool) -> None:
     """Each candidate renames and reorders its reference, and every third has a wrong number."""
     rng, pairs = Random(options.seed), []
     for k in range(options.scripts):
         reference = f"reference{k // _CANDIDATES_A_REFERENCE}.py"
         if k % _CANDIDATES_A_REFERENCE == 0:
             model = word_problem(rng, plain=True)
-            (folder / reference).write_text(gurobi_script(model, "use_"))
+            (folder / reference).write_text(gurobi_script(model, "use_", solves))
         candidate = model.copy()
         rng.shuffle(candidate.rows)
         if k % 3 == 2:
             terms = {name: value + 1 for name, value in candidate.rows[0].terms.items()}
             candidate.rows[0] = candidate.rows[0]._replace(terms=terms)
-        (folder / f"candidate{k}.py").write_text(gurobi_script(candidate, "amount_"))
+        (folder / f"candidate{k}.py").write_text(gurobi_script(candidate, "amount_", solves))
         pairs.append({"id": k, "a": reference, "b": f"candidate{k}.py"})
     write_pairs(folder, pairs)
     graded = batch(folder, "batch.jsonl", "-j", options.jobs)
@@ -157,7 +163,8 @@ def scripts(folder: Path, options: Namespace) -> None:
     for pair in sample:
         subprocess.run([sys.executable, pair["b"]], cwd=folder, check=True, capture_output=True)
     fresh = (time.perf_counter() - start) * len(pairs) / len(sample)
-    row = table(f"{len(pairs):,} gurobipy scripts", 48, "", "seconds", "x fresh")
+    title = f"{len(pairs):,} gurobipy scripts that {'solve' if solves else 'only build'} a model"
+    row = table(title, 48, "", "seconds", "x fresh")
     row(f"each run afresh, in turn, ungraded ({len(sample)} timed)", f"{fresh:.1f}", "1.00")
     row(f"batch, {options.jobs} jobs", f"{graded.seconds:.1f}", f"{fresh / graded.seconds:.2f}")
     print(dict(Counter(verdicts(folder / "batch.jsonl").values())))

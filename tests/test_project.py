@@ -9,30 +9,49 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-BASE = {"deadline", "errors", "model"}
-MAY_IMPORT = {
-    "model": BASE,
-    "read": BASE | {"read"},
-    "certificate": BASE | {"certificate"},
-    "simplify": BASE | {"certificate", "simplify"},
-    "maps": BASE | {"certificate", "simplify", "maps"},
-    "prove": BASE | {"certificate", "simplify", "maps", "prove"},
-    "lean": BASE | {"read", "certificate", "maps", "prove", "lean"},
-}
+SOURCE = ROOT / "src/reformal"
+# Each may import those before it, except that only `lean` and `flare` may read.
+LAYERS = ["model", "read", "certificate", "simplify", "maps", "prove", "lean", "flare"]
+FACES = {"pipeline", "batch", "report", "cli", "mcp", "api", "testing", "result"}
+SHARED = {"deadline", "errors"}
+FLARE_FACE = SOURCE / "flare/verifier.py"
+
+
+def imports_of(path):
+    """Each as the parts of its full name."""
+    package = path.relative_to(SOURCE.parent).parent.parts
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            start = package[: len(package) + 1 - node.level] if node.level else ()
+            module = node.module.split(".") if node.module else ()
+            yield from ([*start, *module, alias.name] for alias in node.names)
 
 
 def imports(package):
-    for path in (ROOT / "src/reformal" / package).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Import):
-                yield from (alias.name.split(".") for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and not node.level:
-                yield from (f"{node.module}.{alias.name}".split(".") for alias in node.names)
+    for path in set((SOURCE / package).rglob("*.py")) - {FLARE_FACE}:
+        yield from imports_of(path)
 
 
-@pytest.mark.parametrize("package", MAY_IMPORT)
+def test_every_package_has_its_place():
+    found = {path.stem for path in SOURCE.iterdir() if path.stem.isalpha() and path.stem != "py"}
+    assert found == {*LAYERS, *FACES, *SHARED}
+
+
+@pytest.mark.parametrize("package", LAYERS)
 def test_a_package_imports_only_those_below_it(package):
-    assert {name[1] for name in imports(package) if name[0] == "reformal"} <= MAY_IMPORT[package]
+    allowed = {*LAYERS[: LAYERS.index(package) + 1], *SHARED}
+    if package not in ("read", "lean", "flare"):
+        allowed.discard("read")
+    assert {name[1] for name in imports(package) if name[0] == "reformal"} <= allowed
+
+
+def test_code_for_a_scripts_own_interpreter_needs_no_other_part():
+    folders = ("live",), ("scripts", "child")
+    for folder in folders:
+        for name in imports("/".join(["read", *folder])):
+            assert name[0] != "reformal" or name[2] == "live" or name[2:4] == ["scripts", "child"]
 
 
 def test_the_checker_imports_no_solver():
