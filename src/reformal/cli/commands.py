@@ -48,9 +48,6 @@ def run(arguments: Namespace) -> int:
             print(render_cuts(result, width))
         else:
             print(render(result, {"a": arguments.a, "b": arguments.b}, width))
-    # `lean init` has done its job once the project is written, and then it shows the parameter map.
-    if arguments.command == "lean" and isinstance(result, Result):
-        return result.exit_code if result.parameter_map is None else 0
     return result.exit_code
 
 

@@ -13,7 +13,6 @@ from reformal.errors import InputError
 if TYPE_CHECKING:
     from reformal.certificate.statement import Statement
     from reformal.maps.given import Given
-    from reformal.model.model import Model
 
 Path = str | os.PathLike[str]
 DEFAULT_TOLERANCE = 1e-11
@@ -131,9 +130,3 @@ def deadline_for(
     if not isinstance(timeout, int | float) or math.isnan(timeout) or timeout <= 0:
         raise InputError("the timeout must be a positive number of seconds")
     return Deadline(timeout)
-
-
-def named_decisions(on: str | Iterable[str], a: Model, b: Model) -> tuple[set[int], set[int]]:
-    from reformal.pipeline import posing
-
-    return posing.named_decisions(on, a, b)
