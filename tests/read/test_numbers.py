@@ -37,13 +37,17 @@ def test_bulk_reading_gives_the_same_numbers():
     values = [rng.uniform(-1, 1) * 10 ** rng.randint(-2, 18) for _ in range(2000)]
     values += [math.nextafter(2.0**k, to) for k in range(-8, 64) for to in (0, 2.0**k, math.inf)]
     tokens = [f"{value:.{digits}g}" for value in values for digits in (3, 15, 16, 17, 18, 19)]
+    tokens += [f"{value * 1e-9:+.{digits}e}" for value in values for digits in (0, 12, 17)]
     tokens += [*decimals(3), "-0", "0.000000000000000000", "9" * 19, "4503599627370497.5"]
     found, expected = in_bulk(tokens), parse_numbers(tokens)
     assert found.floats.tolist() == expected.floats.tolist()
     assert [found.at(k) for k in range(len(tokens))] == list(map(Fraction, tokens))
 
 
-@pytest.mark.parametrize("token", ["1.2.3", "1-2", "--1", "-", ".", "-.", "1:", "/1", "1\xe9"])
+@pytest.mark.parametrize(
+    "token",
+    ["1.2.3", "1-2", "--1", "+-1", "-", ".", "-.", "1:", "/1", "1é", "e+01", "1e-05e+03", "1e,05"],
+)
 def test_bulk_reading_refuses(token):
     with pytest.raises(BadNumber):
         in_bulk(["1"] * 3000 + [token])

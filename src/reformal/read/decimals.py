@@ -19,7 +19,7 @@ def read_numbers(words: Words, places: Indices, limits: bool) -> Numbers:
     """`parse_numbers` of the words at the places, except that a fault's index means nothing."""
     if len(places) <= packing.MANY or (letters := words.letters(places)) is None:
         return parse_numbers(words.at(places), limits=limits)
-    floats, known, long = _plain_decimals(np.ascontiguousarray(letters.T))
+    floats, known, long = _plain_decimals(letters.T.copy())
     numbers = Numbers(floats)
     if (long := long & known).any():
         numbers.exact = np.empty(len(places), object)
@@ -31,6 +31,7 @@ def read_numbers(words: Words, places: Indices, limits: bool) -> Numbers:
 
 def _plain_decimals(letters: NDArray[np.uint8]) -> tuple[Floats, Bools, Bools]:
     """Read each column that is like `-12.5`: its float, whether it was read, whether it is long."""
+    exponents = _cut_exponents(letters)
     digits = letters - np.uint8(ord("0"))
     is_digit, is_point, negative = digits < 10, letters == ord("."), letters[0] == ord("-")
     count, points, length = (
@@ -44,9 +45,24 @@ def _plain_decimals(letters: NDArray[np.uint8]) -> tuple[Floats, Bools, Bools]:
         whole *= factor
         whole += digit
     ends = np.arange(1, len(letters) + 1, dtype=np.uint8)[:, None]
-    places = (length - np.add.reduce(is_point * ends, 0, np.uint8)) * (plain & (points == 1))
-    floats, sure = _nearest(whole, places.astype(np.intp))
+    places = (length - np.add.reduce(is_point * ends, 0, np.uint8)) * (points == 1) - exponents
+    plain &= (places >= 0) & (places <= _MOST_DIGITS)
+    floats, sure = _nearest(whole, places * plain)
     return np.where(negative, -floats, floats), plain & sure, whole >= 10**FLOAT_DIGITS
+
+
+def _cut_exponents(letters: NDArray[np.uint8]) -> Indices:
+    """Blank each ending like `e+05`, which PuLP gives every number, and return its value."""
+    exponents = np.zeros(letters.shape[1], np.intp)
+    for place in (letters[:-4] == ord("e")).any(axis=1).nonzero()[0].tolist():
+        mark, sign, tens, units, after = letters[place : place + 5]
+        tens, units = tens - np.uint8(ord("0")), units - np.uint8(ord("0"))
+        found = (mark == ord("e")) & (tens < 10) & (units < 10) & (after == ord(" "))
+        signs = (sign == ord("+")).astype(np.intp) - (sign == ord("-"))
+        found &= signs != 0
+        exponents += found * signs * (tens * 10 + units)
+        letters[place : place + 4, found] = ord(" ")
+    return exponents
 
 
 def _nearest(whole: NDArray[np.uint64], places: Indices) -> tuple[Floats, Bools]:
