@@ -97,6 +97,29 @@ PROVED = {
         "u, v; max 3 * (u + exp(v)) + 2 * exp(v); u + exp(v) >= 0; u + exp(v) <= 5; exp(v) >= 1;"
         " exp(v) <= 4; (u + exp(v)) + exp(v) <= 6; 2 * (u + exp(v)) - exp(v) <= 5",
     ),
+    "a binary written as a product": (
+        "b 0 1 int, x 1 2; min b * log(x) - b + x",
+        "b, x 1 2; min b * log(x) - b + x; b * (1 - b) == 0",
+    ),
+    "a product with a binary against big-M": (
+        "b 0 1 int, x 0 2, y 0 3; min exp(x) - y - b; b * (exp(x) + y - 4) <= 0",
+        "b 0 1 int, x 0 2, y 0 3; min exp(x) - y - b; exp(x) + y <= 4 + 20 * (1 - b)",
+    ),
+    "an order that only whole points keep": (
+        "n 1 4 int; min log(n)",
+        "n 1 4 int; min (n - 1.4)**2",
+    ),
+    "an unused integer": ("x 0 1; min exp(x)", "x 0 1, n 1 _ int; min exp(x)"),
+    "a circle": (
+        "x, y; min exp(x) + 2 * y; x**2 + y**2 == 4; x - y <= 1",
+        "t; min exp(2 * cos(t)) + 4 * sin(t); 2 * cos(t) - 2 * sin(t) <= 1",
+    ),
+    "an ellipse": (
+        "x, y; min exp(x) + 2 * y; x**2 / 4 + y**2 <= 1",
+        "r 0 1, t; min exp(2 * r * cos(t)) + 2 * r * sin(t)",
+    ),
+    "a sine": ("x -1 1; min exp(x) - 2 * x", "t; min exp(sin(t)) - 2 * sin(t)"),
+    "nowhere defined": ("x 1 3; min sqrt(-x)**3 + 1 / x", "u 1 3; min (-u)**1.5 + 1 / u"),
     "nothing allowed": ("x 1 2; min log(x); exp(x) <= 1", "y 0 1; min y; y**3 >= 2"),
 }
 ROUNDED = {
@@ -151,6 +174,16 @@ REFUTED = {
         "x 0 1; min exp(x); x + 0.1234567890123456 + 1e12 <= 1e12 + 1",
         "x 0 1; min exp(x); x + 0.5 + 1e12 <= 1e12 + 1",
     ),
+    "a flat stretch": ("x -1 3; min x", "x -1 3; min (x**2)**1.5 + x**3"),
+    "a big-M that is too small": (
+        "b 0 1 int, x 0 2, y 0 3; min exp(x) - y - b; b * (exp(x) + y - 4) <= 0",
+        "b 0 1 int, x 0 2, y 0 3; min exp(x) - y - b; exp(x) + y <= 4 + 6 * (1 - b)",
+    ),
+    "a product that allows more than a binary": (
+        "b 0 1 int, x 1 2; min b * log(x) - b + x",
+        "b 0 2, x 1 2; min b * log(x) - b + x; b * (1 - b) <= 0",
+    ),
+    "only one unbounded": ("x 0 _; max log(1 + x)", "u, v; min cosh(u) + v**2; u + v >= 1"),
     "only one infeasible": ("x 1 2; min log(x)", "y 1 2, z 0 1; min y * z; exp(y) + sin(z) <= 1"),
 }
 
@@ -199,6 +232,13 @@ def test_a_large_centre_does_not_hide_a_radius(objective, power):
     assert not check((text + "100", text + "120"))
 
 
+def test_a_large_centre_does_not_hide_a_radius_once_it_is_multiplied_out():
+    start = "x 1707413.129 1707813.129, y 0 1; min x + exp(y / 3); y + "
+    expanded = start + "x**2 - 3415226.258 * x + 2915942598333.170641 <= "
+    assert check((start + "(x - 1707613.129)**2 <= 4", expanded + "4"))
+    assert not check((start + "(x - 1707613.129)**2 <= 4", expanded + "4.8"))
+
+
 @pytest.mark.parametrize(
     "pair",
     [
@@ -241,6 +281,8 @@ def test_on_projects_both_models_onto_the_decisions():
             "x 1e-300 1, y 0 1; min 1 / x**5 + y / 3",
             "x 1e-300 1, y 0 1; min (1e-200 / 3 * x)**-5 + y",
         ),
+        ("x, y; min exp(x) + y; x**2 + y**2 == 1", "t 0 6; min exp(cos(t)) + sin(t)"),
+        ("x, y; min exp(x) + y; x**2 + y**2 <= 1", "t; min exp(cos(t)) + sin(t)"),
         ("x1 0 1, x2 0 1; min x1**3 + exp(x2)", "x1 0 1, x2 0 1; min x1**2 + exp(x2)"),
         ("x 0 1, y 0 5; min y - 3 * x; y >= exp(x)", "x 0 1, v 0 5; min v - 3 * x; v == exp(x)"),
     ],
@@ -301,7 +343,51 @@ def test_the_other_claims():
     assert check(PROVED["an epigraph"], claim="reformulation").verdict == "unknown"
     # One is unbounded, and the other only comes ever closer to zero.
     assert check(("x; min x + 0 * exp(x)", "x; min exp(x)"), claim="optimum").verdict == "unknown"
-    assert check(REFUTED["a tiny tightening"], claim="optimum").verdict == "unknown"
+
+
+@pytest.mark.parametrize("turned", [False, True])
+@pytest.mark.parametrize(
+    ("ours", "theirs", "verdict"),
+    [
+        ("x, y; min cosh(x) + y**2", "x, y; min log(cosh(x) + y**2)", "proved"),
+        ("x 0 _; min x + 4 / x", "u; min exp(u) + 4 * exp(-u)", "proved"),
+        (PLANT, LOGS + "; exp(u + v) <= 7", "proved"),
+        ("n 1 9 int; min (log(n) - 1)**2", "n 1 9 int; min (n - 3)**2", "proved"),
+        ("x; min x**3", "u 1 _, v 0 1; min v - log(u)", "proved"),
+        (PLANT, LOGS + "; exp(u + v) <= 5", "refuted"),
+        ("n 1 9 int; min (log(n) - 1)**2", "n 1 9 int; min (n - 4)**2", "refuted"),
+    ],
+)
+def test_optima_are_compared_without_equivalence(ours, theirs, verdict, turned, tmp_path):
+    pair, path = (ours, theirs)[:: -1 if turned else 1], tmp_path / "proof.json"
+    assert check(pair, claim="optimum", certificate=path).verdict == verdict
+    if verdict == "proved":
+        assert reformal.recheck(*map(model, pair), path, claim="optimum")
+
+
+def test_breaking_a_symmetry_is_not_refuted():
+    both = "x -2 2; min cosh(x**2 - 1)"
+    assert check((both, both + "; x >= 0"), claim="optimum").verdict != "refuted"
+    assert not check((both + "; x >= 0", both), claim="optimum")
+
+
+def test_recheck_refuses_a_scale_that_only_the_bounds_suggest(tmp_path):
+    pair = "x 1 4, y 0 4; min x * exp(x) * y", "u 1 4, v 0 3; min u * exp(u) * v**2"
+    given, path = {"x": "u", "y": "4/9 * v^2"}, tmp_path / "proof.json"
+    assert check(pair, map=given, certificate=path)
+    assert reformal.recheck(*map(model, pair), path, map=given)
+    assert reformal.recheck(*map(model, pair), path).verdict == "rejected"
+
+
+def test_a_number_that_doubles_in_length_is_rejected(tmp_path):
+    pair, path = (PLANT, SAME_PLANT), tmp_path / "proof.json"
+    check(pair, certificate=path)
+    document = json.loads(path.read_text())
+    for start in ([["number", "3"]], [["variable", 2], ["number", "3"], ["*", 0, 1]]):
+        nodes = [*start, *(["*", k, k] for k in range(len(start) - 1, 45))]
+        forward = [[0, len(nodes) - 1], [1, 0]]
+        path.write_text(json.dumps({**document, "nodes": nodes, "forward": forward, "cover": []}))
+        assert reformal.recheck(*map(model, pair), path).verdict == "rejected"
 
 
 @pytest.mark.parametrize("name", ["a tiny tightening", "a tiny cost"])

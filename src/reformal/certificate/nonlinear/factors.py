@@ -151,6 +151,8 @@ class Factors(Polynomials):
             if unit
             else rest
         )
+        if not monic:
+            return Product(ZERO, ())
         lead = monic[max(monic)]
         monic = self.scale(monic, self.numbers.divide(ONE, lead))
         inner = self._split(monic) or Product(ONE, ((self.sum_atom(monic), ONE),))

@@ -41,7 +41,7 @@ def is_infeasible(problem: Problem, tolerance: float, deadline: Deadline) -> boo
 def is_compact(problem: Problem, numbers: Exact, deadline: Deadline) -> bool:
     """Then the objective, which is continuous, has an optimum unless no point is allowed.
 
-    A strict condition leaves the set closed if it follows from others, or holds with room to spare.
+    A strict condition leaves the set closed if it is of integers, has room, or follows from others.
     """
     closed, conditions = (">=", "=", "integer"), problem.conditions
     ranges = Context(conditions, numbers, deadline).ranges
@@ -49,9 +49,8 @@ def is_compact(problem: Problem, numbers: Exact, deadline: Deadline) -> bool:
     plain = [c for c in conditions if c.relation in closed and not domain(c.expr)]
     context = Context(plain, numbers, deadline)
     for condition in conditions:
-        if not (
-            condition.relation in closed or ranges.decides(condition) or context.holds(condition)
-        ):
+        shut = condition.relation in closed or condition.expr.variables <= context.integers
+        if not (shut or ranges.decides(condition) or context.holds(condition)):
             return False
         context.assume(condition)
     used = problem.objective.variables.union(*(c.expr.variables for c in conditions))

@@ -15,7 +15,7 @@ from reformal.certificate.nonlinear.cover import Inverse, Part, Polar, Sweep, ch
 from reformal.certificate.nonlinear.rules import units
 from reformal.maps.nonlinear.outline import Outline
 from reformal.model.nonlinear.expression import Expr, number, variable, walk
-from reformal.model.nonlinear.floats import spread, values_along
+from reformal.model.nonlinear.floats import as_floats, spread, values_along
 from reformal.model.nonlinear.interval import Empty, finite
 from reformal.model.nonlinear.problem import domain
 from reformal.model.nonlinear.ranges import Ranges
@@ -67,7 +67,7 @@ def _polar(forward: Mapping[int, Expr], source: Outline) -> Iterator[Polar]:
     found = {parts: image for image, h in forward.items() if (parts := polar_parts(h))}
     for (wave, radius, angle), x in found.items():
         if wave == "cos" and ("sin", radius, angle) in found:
-            low, high = (end / _QUARTER for end in source.spans[angle])
+            low, high = (end / _QUARTER for end in as_floats(source.ranges.box([angle])[angle]))
             if high - low < 2.5:
                 first = round(low)
                 last = first + max(1, min(2, round(high) - first))

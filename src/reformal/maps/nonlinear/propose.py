@@ -33,7 +33,7 @@ class Candidate(NamedTuple):
     def is_same(self, other: Candidate) -> bool:
         """Whether the two are one map, perhaps in opposite directions, at some sample points."""
         if self.view.steps != other.view.steps:
-            return False
+            return self.guess.forward == other.guess.forward
         points = self.view.source.samples(4)
         images = _images(self.guess.forward, points)
         turned = self.view.side != other.view.side

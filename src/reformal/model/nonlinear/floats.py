@@ -47,7 +47,7 @@ class Program:
         """One row for each root. Each variable has an array of this shape, or one number."""
         values = self.start.copy()
         for place, index in self.inputs:
-            values[place] = point[index]
+            values[place] = np.float64(point[index])
         with np.errstate(all="ignore"):
             for place, op, operands in self.steps:
                 if op in _COMBINED:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any, cast
 
 from gmpy2 import RoundDown, RoundUp, context, iroot, mpfr, mpq
@@ -21,6 +21,7 @@ EVERYTHING: Interval = -INFINITY, INFINITY
 NOT_NEGATIVE: Interval = ZERO, INFINITY
 _UNIT: Interval = -ONE, ONE
 _BITS, _LONGEST_BITS, _LARGEST_EXACT_POWER = 120, 600, 64
+_REMEMBERED = 4096  # splitting a box leaves most ends as they were
 _DOWN, _UP = (
     context(precision=_BITS, round=way, emax=4096, emin=-4096) for way in (RoundDown, RoundUp)
 )
@@ -140,6 +141,7 @@ def odd_power(a: Interval, exponent: mpq) -> Interval:
     return _trimmed(low, high)
 
 
+@lru_cache(_REMEMBERED)
 def _raised(base: mpq, exponent: mpq) -> Interval:
     if not base or not finite(base):
         return base, base
@@ -152,6 +154,7 @@ def _raised(base: mpq, exponent: mpq) -> Interval:
     return function("exp", multiply((exponent, exponent), function("log", (base, base))))
 
 
+@lru_cache(_REMEMBERED)
 def function(name: str, a: Interval) -> Interval:
     if name in _INCREASING:
         low, high = meet(a, _INCREASING[name])

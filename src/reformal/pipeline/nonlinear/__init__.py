@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from reformal.certificate import Rejected, require
 from reformal.certificate import format as documents
 from reformal.certificate.nonlinear import format
@@ -46,7 +48,8 @@ def _question(posed: Posed, options: Options, deadline: Deadline) -> Question:
 def settle(posed: Posed, options: Options, deadline: Deadline, quickly: bool = False) -> Settled:
     """`quickly` seeks only a proof by the checker's fixed rules."""
     try:
-        return _settle(posed, options, deadline, quickly)
+        with np.errstate(all="ignore"):
+            return _settle(posed, options, deadline, quickly)
     except (OverflowError, RecursionError):
         result = Result("unknown", posed.statement.claim, _TOO_LARGE)
         return Settled(result, lambda: None, lambda _: False)

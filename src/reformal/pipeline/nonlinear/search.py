@@ -15,6 +15,7 @@ from reformal.certificate.nonlinear.plan import Cutoff, Plan, Question
 from reformal.deadline import Deadline
 from reformal.maps.nonlinear.propose import FITTING, Candidate, candidates
 from reformal.model.nonlinear.expression import walk
+from reformal.model.nonlinear.interval import Empty
 from reformal.model.nonlinear.ranges import may_be_rounded
 from reformal.pipeline.nonlinear.fates import Alike, Contrast, by_fates
 from reformal.prove.nonlinear.advice import advice, quick_advice, quick_oracle
@@ -119,7 +120,7 @@ class Search:
 
     def by_fixed_rules(self) -> Check | None:
         deadline = self.deadline
-        with deadline.attempt(0.6):
+        with deadline.attempt(0.6), suppress(Empty, OverflowError):
             deadline.step = "looking for a map"
             tried = True
             found = candidates(
@@ -151,7 +152,7 @@ class Search:
                 continue
             if len(pursued) < _MOST_PURSUED and (not pursued or attempt.plausible):
                 pursued.append(attempt)
-                with deadline.attempt(0.7):
+                with deadline.attempt(0.7), suppress(Empty, OverflowError):
                     if found := self._pursue(attempt):
                         return found
         best = pursued[0] if pursued else None
@@ -187,15 +188,18 @@ class Search:
 
     def _pursue_optima(self, attempt: Attempt) -> Check | None:
         self.deadline.step = "comparing the optima"
-        if attempt.plausible and (found := self._advised(attempt)):
-            return found
+        if not attempt.plausible:
+            return None
         optima = Optima(attempt.check)
-        for cutoff in optima.cutoffs():
-            # Near its optimum almost any model looks like another, so the map must fit elsewhere.
-            fitting = attempt.near or (cutoff.target is None and not attempt.faults)
-            if fitting and (found := self._advised(attempt, cutoff)):
-                return found
-        attempt.witness = optima.witness() if attempt.plausible else None
+        if not Refuter(attempt.check).witness(False):
+            for cutoff in (None, optima.cutoff) if optima.cutoff else (None,):
+                if found := self._advised(attempt, cutoff):
+                    return found
+        # Near its optimum almost any model looks like another, so the map must fit elsewhere.
+        both = optima.cutting_both() if attempt.near else None
+        if both and (found := self._advised(attempt, both)):
+            return found
+        attempt.witness = optima.witness()
         return None
 
     def _advised(self, attempt: Attempt, cutoff: Cutoff | None = None) -> Check | None:

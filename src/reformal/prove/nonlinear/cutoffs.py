@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
@@ -33,17 +32,23 @@ class Optima:
     def theirs(self) -> Allowed | None:
         return near_optimum(self.check.target, self.blur, self.check.deadline)
 
-    def cutoffs(self) -> Iterator[Cutoff]:
-        """One for models that are equivalent, and one for those that differ only far away."""
-        check = self.check
+    @cached_property
+    def cutoff(self) -> Cutoff | None:
+        """For equivalent models, to show that they have an optimum."""
         if not self.ours:
-            return
-        spot, ranges = self.ours
-        level = level_above(ranges.of(check.source.objective)[1])
-        yield Cutoff(spot, level, None)
-        if all(map(ranges.decides, [*self.needs, *check.mapped.conditions])):
-            value = ranges.of(check.mapped.objective)[1]
-            yield from [Cutoff(spot, level, level_above(value))] if finite(value) else ()
+            return None
+        value = self.ours.ranges.of(self.check.source.objective)[1]
+        return Cutoff(self.ours.spot, level_above(value), None)
+
+    def cutting_both(self) -> Cutoff | None:
+        """For models that differ only away from the optimum."""
+        if not (self.ours and self.cutoff):
+            return None
+        ranges, mapped = self.ours.ranges, self.check.mapped
+        if not all(map(ranges.decides, [*self.needs, *mapped.conditions])):
+            return None
+        value = ranges.of(mapped.objective)[1]
+        return self.cutoff._replace(target=level_above(value)) if finite(value) else None
 
     def witness(self) -> Witness | None:
         """Where one model has an optimum, the claim needs an optimum of each that the map links."""
