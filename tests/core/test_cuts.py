@@ -1,10 +1,7 @@
-from random import Random
-
-import pytest
-from core import tiny
 from core.short import TIMEOUT, exact, write
 
 import reformal
+from benchmarks.campaign.linear.cuts import cuts_trial
 
 MODEL = "max 2 x + y; c: 2 x + 2 y <= 7; {}; int x y"
 
@@ -49,17 +46,11 @@ def test_a_missing_file_is_an_error(tmp_path):
     assert (found.exit_code, "a.lp" in found.message) == (2, True)
 
 
-@pytest.mark.parametrize("special", [False, True])
-def test_effects_agree_with_listing_every_point(special, tmp_path):
-    for seed in range(60):
-        rng = Random(seed)
-        a = tiny.random_model(rng, special)
-        b = a.copy()
-        b.rows.append(tiny.random_row(rng, a, special))
-        allowed = {"implied", "tightens"}
-        if a.points != b.points:
-            kept = min(map(a.cost, a.points)) in map(b.cost, b.points)
-            allowed = {"keeps-optimum" if kept else "cuts-optimum"}
-        effects = {cut.effect for cut in judge(tmp_path, a.text(), b.text()).cuts}
-        assert effects <= allowed, (a.text(), b.text())
-        assert effects or a.points == b.points
+def test_an_unbounded_model_loses_a_point_that_the_row_excludes(tmp_path):
+    (cut,) = judge(tmp_path, "max x", "max x; cap: x <= 3").cuts
+    assert cut.effect == "cuts-optimum" and exact(cut.witness, "x")[0] > 3
+
+
+def test_effects_agree_with_the_campaigns_truth(tmp_path):
+    trials = [cuts_trial(seed, tmp_path, TIMEOUT) for seed in range(150)]
+    assert [trial for trial in trials if trial.fault or not trial.decided] == []

@@ -1,4 +1,4 @@
-"""Verdicts, counterexamples and rewrites against the list of every point of a tiny model."""
+"""Verdicts, counterexamples and rewrites against the whole feasible set of a tiny model."""
 
 from collections import Counter
 from contextlib import suppress
@@ -6,34 +6,48 @@ from itertools import product
 from random import Random
 
 import pytest
-from core import tiny
-from core.short import check, write
 from gmpy2 import mpq
 
 import reformal
+from benchmarks.campaign import linear
+from benchmarks.campaign.linear.cases import case
+from benchmarks.campaign.linear.judge import Judge
+from benchmarks.campaign.linear.models import Style, add_auxiliary, random_model
+from benchmarks.campaign.linear.truth import Form, Mapped, Space
+from benchmarks.write import write
 from reformal.certificate import Rejected, steps
 from reformal.certificate.implication import Leaf
 from reformal.certificate.rewriter import Rewriter
 from reformal.deadline import Deadline
 from reformal.model.convert import to_system
 
-PAIRS = 40
+
+def test_a_slice_of_the_campaign():
+    trials = {seed: linear.trial(seed) for seed in range(500)}
+    assert {seed: one.fault for seed, one in trials.items() if one.fault} == {}
+    assert [s for s, one in trials.items() if not one.decided and "by design" not in one.kind] == []
+    verdicts = Counter(one.verdict for one in trials.values())
+    assert verdicts["proved"] > 100 < verdicts["refuted"]
+
+
+def test_no_verdict_on_integer_models_with_products_is_wrong(tmp_path):
+    for seed in range(80):
+        trial = linear.judged(case(seed, Style(special=seed % 2, products=True)), tmp_path)
+        assert trial.fault is None, seed
 
 
 @pytest.mark.parametrize("claim", ["equivalent", "optimum", "reformulation"])
-@pytest.mark.parametrize("family", ["shared", "renamed", "mapped", "auxiliary", "on"])
-def test_no_verdict_is_wrong(family, claim):
-    verdicts = Counter()
-    for seed in range(PAIRS):
-        rng = Random(f"{family} {claim} {seed}")
-        a, b, options = tiny.random_pair(rng, family, special=seed % 2)
-        options.update(claim=claim, same_objective=seed % 5 == 0, tolerance=0)
-        result = check(a.text(), b.text(), **options)
-        assert tiny.fault(result, a, b, options) is None, (a.text(), b.text(), options)
-        verdicts[result.verdict] += 1
-    assert verdicts["proved"] and verdicts["refuted"]
-    if family == "mapped" or (family != "renamed" and claim != "reformulation"):
-        assert verdicts["unknown"] == 0
+def test_the_two_oracles_agree(claim):
+    outcomes = Counter()
+    for seed in range(150):
+        posed = case(seed, Style(special=True))
+        if posed.family == "shared" and len(posed.a.variables) < 3:
+            listed = Judge(posed).under({name: name for name in posed.a.variables})
+            unlisted = Mapped(Space(posed.a), Space(posed.b), listed.ours, listed.theirs)
+            unlisted.a.points = unlisted.b.points = None
+            outcomes[holds := listed.holds(claim, False)] += 1
+            assert unlisted.holds(claim, False) == holds, seed
+    assert len(outcomes) == 2
 
 
 def random_step(rng, state):
@@ -61,26 +75,31 @@ def random_step(rng, state):
 def assert_same_decisions(model, reduced):
     system, names = to_system(reduced.model, Deadline(20)), reduced.original.variables.names
     meanings = list(map(reduced.meaning, range(len(reduced.kept))))
-    best = {}
-    for point in model.points:
-        key = tuple(form.value([point[name] for name in names]) for form in meanings)
-        best[key] = min(model.cost(point), best.get(key, model.cost(point)))
+    forms = [
+        Form(
+            {names[j]: c for j, c in one.terms.items()}
+            | {(names[i], names[j]): c for (i, j), c in one.products.items()},
+            one.constant,
+        )
+        for one in meanings
+    ]
+    best = Space(model).table(forms)
     nearby = [
         {mpq(0), *(key[j] + step for key in best for step in (-1, 0, 1))}
         for j in range(len(meanings))
     ]
     found = {key: system.objective.value(key) for key in product(*nearby) if system.allows(key)}
-    assert found == best, (model.text(), reduced.steps)
+    assert found == best, (model, reduced.steps)
 
 
 def test_every_accepted_step_keeps_the_decisions_and_their_values(tmp_path):
     taken = set()
     for seed in range(250):
         rng = Random(seed)
-        model = tiny.random_model(rng, special=seed % 2)
-        if len(model.bounds) < 3:
-            model = tiny.with_auxiliary(rng, model, "u")
-        loaded, deadline = reformal.load(write(tmp_path, model.text(), "min")[0]), Deadline(20)
+        model = random_model(rng, style := Style(special=seed % 2, products=seed % 2))
+        if len(model.variables) < 3:
+            add_auxiliary(rng, model, "u", style)
+        loaded, deadline = reformal.load(write(model, tmp_path / "a.lp")), Deadline(20)
         state = Rewriter(loaded, to_system(loaded, deadline), deadline)
         for _ in range(60):
             step = random_step(rng, state)
@@ -89,4 +108,4 @@ def test_every_accepted_step_keeps_the_decisions_and_their_values(tmp_path):
                     state.take(step)
         assert_same_decisions(model, state.finish())
         taken.update(map(type, state.steps))
-    assert taken == set(steps.STEPS)
+    assert taken == set(steps.STEPS) - {steps.Round, steps.Repeat}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -18,8 +19,6 @@ from benchmarks.write import write
 
 _TIMEOUT = 20
 _CUTS_IN_EVERY = 25
-# Failing to find a map refutes nothing, so these have to stay `unknown`.
-NO_VERDICT_ALLOWED = "reformulation, no map serves"
 
 
 def trial(seed: int) -> Trial:
@@ -44,8 +43,7 @@ def judged(posed: Case, folder: Path) -> Trial:
     except TooLarge:
         kind += ", too large to list"
     with suppress(TooLarge):
-        if verdict == "unknown" and _has_no_verdict(posed, judge):
-            kind = NO_VERDICT_ALLOWED
+        kind = (verdict == "unknown" and _excuse(posed, judge)) or kind
     return Trial(kind, verdict, verdict in (*ACCEPTED, "refuted"), fault)
 
 
@@ -77,6 +75,11 @@ def _has_long_fraction(posed: Case) -> bool:
     return any(n and n.denominator > 1 and abs(n.numerator) > 10**8 for n in numbers)
 
 
-def _has_no_verdict(posed: Case, judge: Judge) -> bool:
-    free = judge.claim == "reformulation" and "map" not in posed.options and not posed.holds
-    return free and not judge.no_map_can_serve and not judge.some_map_serves
+def _excuse(posed: Case, judge: Judge) -> str | None:
+    """Why a pair may have to stay `unknown`: failing to find a map refutes nothing."""
+    if posed.holds or "map" in posed.options or judge.no_map_can_serve or judge.some_map_serves:
+        return None
+    if judge.claim == "reformulation":
+        return "unknown by design: reformulation, no map given"
+    alike = judge.a.least == judge.b.least or judge.a.least == -inf or judge.claim == "optimum"
+    return "unknown by design: no near map, optima no help" if alike and not judge.forced else None

@@ -22,14 +22,19 @@ def _same_points(a: Model, b: Model) -> bool:
     return Mapped(*spaces, forms, forms).holds("equivalent", True)
 
 
-def _relaxed(model: Model) -> Model:
-    return model.copy(variables={x: v._replace(integer=False) for x, v in model.variables.items()})
+def _relaxed(model: Model, added: int = 0) -> Model:
+    """Without integrality and indicators, but with this many of the last rows as they are."""
+    rows = [
+        row for k, row in enumerate(model.rows) if not row.guard or k >= len(model.rows) - added
+    ]
+    variables = {name: var._replace(integer=False) for name, var in model.variables.items()}
+    return model.copy(variables=variables, rows=rows)
 
 
 def _effects(a: Model, b: Model) -> set[str]:
     if not _same_points(a, b):
         return {"keeps-optimum" if Space(a).least == Space(b).least else "cuts-optimum"}
-    if any(row.guard for row in b.rows) or Space(_relaxed(a)).least == inf:
+    if b.rows[-1].guard or Space(_relaxed(a)).least == inf:
         return {"implied", "tightens"}
     return {"implied" if _same_points(_relaxed(a), _relaxed(b)) else "tightens"}
 
@@ -52,7 +57,7 @@ def cuts_trial(seed: int, folder: Path, timeout: float) -> Trial:
         fault = f"the effect is {effect}, not {' or '.join(allowed)}"
     elif effect != "implied":
         point = point_of(witness)
-        inside, outside = (_relaxed(m) if effect == "tightens" else m for m in (a, b))
+        inside, outside = (_relaxed(a), _relaxed(b, 1)) if effect == "tightens" else (a, b)
         optimal = effect != "cuts-optimum" or Space(a).least in (-inf, Space(a).cost.at(point))
         if inside.violations(point) or not outside.violations(point) or not optimal:
             fault = "the witness shows nothing"

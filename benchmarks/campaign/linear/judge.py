@@ -38,11 +38,9 @@ def _status(space: Space) -> object:
 def _keeps_units(mapped: Mapped) -> bool:
     """Or changes them by powers of ten. Sums, differences and digits keep them."""
     for ours, theirs in zip(mapped.ours, mapped.theirs, strict=True):
-        units = [min(map(abs, form.terms.values())) for form in (ours, theirs)]
-        ratio = mpq(units[0]) / units[1]
-        if len(ours.terms) == len(theirs.terms) == 1:
-            ratio = mpq(*ours.terms.values()) / mpq(*theirs.terms.values())
-        tens = ratio > 0 and {remove(n, 10)[0] for n in (ratio.numerator, ratio.denominator)} == {1}
+        ratios = [mpq(x) / y for x in ours.terms.values() for y in theirs.terms.values()]
+        ratios += [-ratio for ratio in ratios if len(ratios) > 1]
+        tens = any({remove(n, 10)[0] for n in (r.numerator, r.denominator)} == {1} for r in ratios)
         if ours.constant != theirs.constant or not tens:
             return False
     return True

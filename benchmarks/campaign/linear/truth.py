@@ -178,8 +178,7 @@ class Mapped(NamedTuple):
             return self._keeps_optima() and (a.least == b.least or not same_values)
         # A reformulation keeps the value of every point, and so of the worst completions too.
         signs = (1, -1) if claim == "reformulation" else (1,)
-        compare = self._same_tables if self._listed else self._same_polyhedra
-        return all(compare(sign, same_values) for sign in signs)
+        return (self._same_tables if self._listed else self._same_polyhedra)(signs, same_values)
 
     @property
     def _listed(self) -> bool:
@@ -199,29 +198,38 @@ class Mapped(NamedTuple):
     def _allowed(self, pieces: Union) -> Union:
         return shadows(pieces, [f"@{place}" for place in range(len(self.ours))])
 
-    def _same_tables(self, sign: int, same_values: bool) -> bool:
-        ours, theirs = self.a.table(self.ours, sign), self.b.table(self.theirs, sign)
-        if ours.keys() != theirs.keys() or same_values:
-            return ours == theirs
-        steps = sorted({(ours[key], theirs[key]) for key in ours})
-        return all(p[0] < q[0] and p[1] < q[1] for p, q in pairwise(steps))
+    def _same_tables(self, signs: Sequence[int], same_values: bool) -> bool:
+        values = set()
+        for sign in signs:
+            ours, theirs = self.a.table(self.ours, sign), self.b.table(self.theirs, sign)
+            if ours.keys() != theirs.keys():
+                return False
+            values.update((sign * ours[key], sign * theirs[key]) for key in ours)
+        if same_values:
+            return all(x == y for x, y in values)
+        return all(p[0] < q[0] and p[1] < q[1] for p, q in pairwise(sorted(values)))
 
-    def _same_polyhedra(self, sign: int, same_values: bool) -> bool:
-        ours, theirs = self.a.above(self.ours, sign), self.b.above(self.theirs, sign)
-        if (equal := _equal(ours, theirs)) or same_values:
+    def _same_polyhedra(self, signs: Sequence[int], same_values: bool) -> bool:
+        sets = [(self.a.above(self.ours, sign), self.b.above(self.theirs, sign)) for sign in signs]
+        if (equal := all(_equal(*both) for both in sets)) or same_values:
             return equal
-        if not _equal(self._allowed(ours), self._allowed(theirs)):
+        if not _equal(*map(self._allowed, sets[0])):
             return False
-        ours = list(minus(ours, self.a.above(self.ours, sign, strictly=True)))
-        theirs = list(minus(theirs, self.b.above(self.theirs, sign, strictly=True)))
-        joined = (renamed(p, {"@": "a"}) + renamed(q, {"@": "b"}) for p in ours for q in theirs)
-        values = shadows(joined, ["a", "b"])
+        values: Union = []
+        for sign, (ours, theirs) in zip(signs, sets, strict=True):
+            ours = list(minus(ours, self.a.above(self.ours, sign, strictly=True)))
+            theirs = list(minus(theirs, self.b.above(self.theirs, sign, strictly=True)))
+            # A decision whose cost has no limit is in neither list of best values.
+            if not _equal(self._allowed(ours), self._allowed(theirs)):
+                return False
+            signed = [Face({"a": 1, "p": -sign}, "=", 0), Face({"b": 1, "q": -sign}, "=", 0)]
+            both = (renamed(p, {"@": "p"}) + renamed(q, {"@": "q"}) for p in ours for q in theirs)
+            values += shadows((faces + signed for faces in both), ["a", "b"])
         disagreements = [
             [Face({x: 1, x.upper(): -1}, "<=", 0), Face({y: -1, y.upper(): 1}, "<", 0)]
             for x, y in ("ab", "ba")
         ]
-        # A decision whose cost has no lower limit is in neither list of best values.
-        return _equal(self._allowed(ours), self._allowed(theirs)) and not inhabited(
+        return not inhabited(
             p + renamed(q, {"a": "A", "b": "B"}) + faces
             for p, q, faces in product(values, values, disagreements)
         )

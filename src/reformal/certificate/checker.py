@@ -10,7 +10,7 @@ from gmpy2 import mpq
 from reformal.certificate import Rejected, obligations, require, rules
 from reformal.certificate.compare import Alignment
 from reformal.certificate.implication import IMPOSSIBLE, Tree, implies, is_whole
-from reformal.certificate.obligations import Completion, Obligation, Optima, Piece
+from reformal.certificate.obligations import Completion, Knot, Obligation, Optima, Piece
 from reformal.certificate.pair import IDENTITY, Pair, Phi
 from reformal.certificate.rays import improves_for_ever
 from reformal.certificate.rewriter import Step, replay
@@ -37,6 +37,7 @@ class Mapped(NamedTuple):
     phi: Phi | None
     optima: Optima | None  # for `optimum`, where the models are not equivalent
     proofs: Sequence[Proof]
+    knots: Sequence[Knot] = ()  # of a piecewise linear function, in place of phi
 
 
 class Infeasible(NamedTuple):
@@ -92,7 +93,11 @@ def _accept(statement: Statement, certificate: Certificate, deadline: Deadline) 
 def accept_pair(pair: Pair, certificate: Mapped) -> Accepted:
     """The rest of `accept`, once the steps have been replayed and the models compared."""
     phi, optima = certificate.phi, certificate.optima
-    if optima is None:
+    if certificate.knots:
+        unrounded = not any(proof.slack for proof in certificate.proofs)
+        require(phi is None and optima is None and unrounded, "knots stand alone")
+        stated = obligations.piecewise(pair, certificate.knots)
+    elif optima is None:
         require(phi is None or phi.scale > 0, "the objectives must improve together")
         stated = obligations.equivalence(pair, phi)
     else:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from gmpy2 import mpq
@@ -24,6 +25,7 @@ from reformal.model.system import (
     renumbered,
 )
 
+Knot = tuple[mpq, mpq]  # a value of A's objective, and B's there
 Piece = Mapping[int, Form]  # a forward map: a value for each auxiliary variable
 
 
@@ -67,10 +69,34 @@ def equivalence(pair: Pair, phi: Phi | None) -> list[Obligation]:
         return feasibility(pair) + (ordering(pair) if phi is None else values(pair, phi))
     require(phi is not None, "auxiliaries with costs need an affine relation between objectives")
     assert phi is not None
+    return _matched(pair, phi, None, None)
+
+
+def piecewise(pair: Pair, knots: Sequence[Knot]) -> list[Obligation]:
+    """As `equivalence`, where phi is linear between the knots, and beyond the first and last."""
+    require(len(knots) > 1, "a function needs two knots")
+    stated = []
+    for place, (low, high) in enumerate(pairwise(knots), 2):
+        require(low[0] < high[0] and low[1] < high[1], "the objectives must improve together")
+        scale = (high[1] - low[1]) / (high[0] - low[0])
+        ours, theirs = (
+            system.with_rows(
+                system.objective.between(
+                    None if place == 2 else x, None if place == len(knots) else y
+                )
+            )
+            for system, x, y in zip((pair.system("a"), pair.rounded_b), low, high, strict=True)
+        )
+        stated += _matched(pair, Phi(scale, low[1] - scale * low[0]), ours, theirs)
+    return stated
+
+
+def _matched(pair: Pair, phi: Phi, ours: System | None, theirs: System | None) -> list[Obligation]:
+    """Each point of either model has a completion in the other that is as good."""
     gap, exact = _gap(pair, phi), pair.statement.claim == "reformulation"
     return [
-        *_transfer(pair, "a", gap.between(ZERO if exact else None, ZERO)),
-        *_transfer(pair, "b", gap.between(ZERO, ZERO if exact else None)),
+        *_transfer(pair, "a", gap.between(ZERO if exact else None, ZERO), ours),
+        *_transfer(pair, "b", gap.between(ZERO, ZERO if exact else None), theirs),
     ]
 
 

@@ -110,12 +110,20 @@ class Views:
             self._systems[side] = to_system(self.model(side), self.deadline)
         return self._systems[side]
 
+    def start(self, side: Side) -> System:
+        """The model whose facts are sought: as it was written, or with its rounding undone."""
+        return self._first(side).system() if self._unrounded else self.system(side)
+
+    def _first(self, side: Side) -> Rewriter:
+        state = Rewriter(self.model(side), self.system(side), self.deadline)
+        if self._unrounded:
+            unround(state, self.statement.tolerance)
+        return state
+
     @cached_property
     def _start(self) -> tuple[Draft, Draft, Pairs]:
         statement = self.statement
-        a, b = (Rewriter(self.model(side), self.system(side), self.deadline) for side in OTHER)
-        for state in (a, b) if self._unrounded else ():
-            unround(state, statement.tolerance)
+        a, b = map(self._first, OTHER)
         joined = statement.bound
         if statement.links:
             joined = apply_links(a, b, statement.links, joined, self.deadline)

@@ -114,7 +114,8 @@ class Differences:
             items.append(Item("objective", objective.line, Row(dict(terms), None, None)))
             signs.append(-1 if objective.maximize else 1)
         difference = self._side_by_side(*items)
-        if _ratio(*(_terms(item) for item in items)) * signs[0] * signs[1] < 0:
+        ours, theirs = map(_terms, items)
+        if ours and theirs and _ratio(ours, theirs) * signs[0] * signs[1] < 0:
             difference.edits.insert(0, "the sense is reversed")
         return difference
 
@@ -234,5 +235,11 @@ def _limits_edit(*limits: mpq | None) -> str:
         return f"upper limit {_short(upper)} against {_short(other_upper)}"
     if upper == other_upper:
         return f"lower limit {_short(lower)} against {_short(other_lower)}"
+    if limits[:2].count(None) == limits[2:].count(None) == 1:
+        relations = (
+            f">= {_short(x)}" if y is None else f"<= {_short(y)}"
+            for x, y in (limits[:2], limits[2:])
+        )
+        return " against ".join(relations)
     sides = (f"limits {_short(limits[k])} and {_short(limits[k + 1])}" for k in (0, 2))
     return " against ".join(sides)

@@ -175,7 +175,12 @@ def _unknown(search: Search) -> Result:
     else:
         summary = "a map was found, but its differences were neither proved harmless nor refuted"
         advice = "--emit-smt writes the open questions for another solver"
-    notes = [advice]
+    forbidden = _forbidden(search)
+    notes = [*forbidden, advice]
+    if closest and closest.failure and closest.candidate.basis != "forced":
+        # What differs under a poor guess would only mislead.
+        closest = None if forbidden or closest.poor else closest
+        summary += "; the closest guess fails" if closest else ""
     if step := search.deadline.interrupted:
         notes.insert(0, f"time ran out while {step}; a longer --timeout may help")
     found, said, differences = None, [], []
@@ -190,7 +195,7 @@ def _unknown(search: Search) -> Result:
         map=found,
         changes=tuple(said),
         differences=tuple(differences),
-        notes=(*notes, *_forbidden(search), *reader_notes(statement)),
+        notes=(*notes, *reader_notes(statement)),
     )
 
 

@@ -35,6 +35,7 @@ def is_plainly_near(attempt: Attempt) -> bool:
     few = attempt.candidate.pair.comparison.open_parts <= 4 * _SLIP
     return (
         attempt.failure is not None
+        and attempt.candidate.basis != "trial"
         and few
         and not _only_fitted(attempt)
         and _is_a_slip(attempt.differences.all())
@@ -44,11 +45,13 @@ def is_plainly_near(attempt: Attempt) -> bool:
 def leaves_little_doubt(attempt: Attempt) -> bool:
     """So much else matches that rewriting the models further would not find a better map."""
     pair = attempt.candidate.pair
-    if attempt.failure is None or pair.comparison.open_parts > 4 * _SLIP:
+    failed = attempt.failure is not None and attempt.candidate.basis != "trial"
+    if not failed or pair.comparison.open_parts > 4 * _SLIP:
         return False
-    matched, costs = len(pair.comparison.alignment.rows_a), pair.a.model.objective.costs.floats
+    lengths, costs = np.diff(pair.a.model.rows.matrix.starts), pair.a.model.objective.costs.floats
+    matched = int(np.count_nonzero(lengths[pair.comparison.alignment.rows_a] > 1))
     # Costs that are the same in both models tell the variables apart as well as rows do.
-    evidence = matched + (len({*abs(costs)}) - 1 if matched and _held(pair) else 0)
+    evidence = matched + (len({*abs(costs[:_MANY_ROWS])}) - 1 if matched and _held(pair) else 0)
     one_row = len(attempt.differences.all()) == 1 and evidence > matched and evidence > _SLIP + 1
     if not (one_row or (evidence > _SLIP and is_plainly_near(attempt))):
         return False
@@ -74,6 +77,12 @@ def rules_out_other_units(attempt: Attempt) -> bool:
     many = len(pair.comparison.alignment.rows_a) > _MANY_ROWS
     fixed = _held(pair) or (many and pair.objective_rounding(IDENTITY) is not None)
     return fixed and leaves_little_doubt(attempt)
+
+
+def suits_a_shift(pair: Pair) -> bool:
+    """Some shift can explain almost any right-hand sides, but then it breaks the bounds."""
+    broken = sum(part.kind == "domain" for part in pair.comparison.only_a)
+    return broken < _SLIP or not any(shift for _, shift in found_units(pair))
 
 
 def _held(pair: Pair) -> bool:

@@ -27,6 +27,7 @@ from reformal.prove.rounding import Rounding
 __all__ = ["Proved", "Search"]
 
 _MOST_NONZEROS_TO_UNROUND = 50_000
+_SECONDS_TO_DOUBT = 2.0
 
 
 class Search:
@@ -37,6 +38,7 @@ class Search:
         self.rounding = Rounding(question.statement)
         self.trials = Trials(Views(question.statement, deadline), question.guesses, self.rounding)
         self.facts = self.trials.facts
+        self._without_rounding: list[Attempt] = []
 
     def run(self) -> Proved | Attempt | Contrast | None:
         """A proof, the attempt whose failure refutes, a refutation of all maps, or nothing."""
@@ -60,8 +62,10 @@ class Search:
         ):
             return None
         views = Views(self.statement, self.deadline, unrounded=True)
+        trials = Trials(views, self.trials.proposer.guesses, self.rounding)
+        self._without_rounding = trials.attempts
         with self.deadline.attempt(0.5):
-            return Trials(views, self.trials.proposer.guesses, self.rounding).prove()
+            return trials.prove()
         return None
 
     def _refutation(self) -> Proved | Attempt | Contrast | None:
@@ -91,7 +95,9 @@ class Search:
         return None
 
     def _every_renaming(self) -> Proved | Contrast | None:
-        contrast, survivors = rule_out_renamings(self.facts)
+        sizes = {len(model.variables.names) for model in self.statement[:2]}
+        tried = self.trials.exhausted and len(sizes) == 1 and not self.rounding.noise
+        contrast, survivors = rule_out_renamings(self.facts, all_failed=tried)
         view = self.trials.proposer.views.as_written(self.statement.bound)
         for pairing, units in survivors:
             for candidate in Candidates(self.trials.proposer.views).in_units(view, pairing, units):
@@ -102,12 +108,24 @@ class Search:
                         return None
         return contrast
 
+    def _fragile(self, attempt: Attempt) -> bool:
+        """Whether the failure, or the choice of its map, may be owed to rounding."""
+        sure = attempt.candidate.basis == "forced" or leaves_little_doubt(attempt)
+        sure = sure or any(
+            is_plainly_near(one) and one.equations == attempt.equations
+            for one in self._without_rounding
+        )
+        if self.rounding.noise and (self.statement.claim == "optimum" or not sure):
+            with self.deadline.attempt(0.2, _SECONDS_TO_DOUBT):
+                return not all(map(self.facts.steady, OTHER))
+        return False
+
     def _refuting_attempt(self, near: Callable[[Attempt], bool]) -> Attempt | None:
         failed = sorted(
             (one for one in self.trials.attempts if one.failure), key=lambda one: one.rank
         )
         statement = self.statement
-        if failed and statement.claim == "optimum" and not all(map(self.facts.steady, OTHER)):
+        if failed and self._fragile(failed[0]):
             return None
         for attempt in failed:
             basis = attempt.candidate.basis

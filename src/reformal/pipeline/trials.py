@@ -21,6 +21,7 @@ from reformal.pipeline.nearness import (
     is_plainly_near,
     leaves_little_doubt,
     rules_out_other_units,
+    suits_a_shift,
 )
 from reformal.prove.equivalence import settle_equivalence
 from reformal.prove.facts import Facts
@@ -153,6 +154,8 @@ class Trials:
             if not pair.comparison.open_parts and self.forbidden is None:
                 self.forbidden = pair, fault
             return None
+        if candidate.basis == "found" and not suits_a_shift(pair):
+            candidate = candidate._replace(basis="trial")
         self.attempts.append(Attempt(candidate, Prover(pair, self.rounding)))
         return self.attempts[-1]
 
@@ -179,7 +182,8 @@ class Trials:
         return None
 
     def _exhaustively(self) -> Proved | None:
-        doubt, listed, seen = self._in_doubt(), [], set()
+        doubt, listed, seen = self._in_doubt() or self._other_units_might_serve(), [], set()
+        before = len(self.attempts)
         for view in self.proposer.to_permute(thorough=doubt):
             if not within_reach(view, in_units=doubt):
                 listed.append(False)
@@ -194,8 +198,16 @@ class Trials:
                     if attempt and self._is_new(attempt) and (proved := self.settle(attempt, 0.3)):
                         return proved
             listed.append(pairings.complete)
-        self.exhausted = doubt and all(listed)
+        undecided = any(one.settled and not one.failure for one in self.attempts[before:])
+        self.exhausted = doubt and all(listed) and not undecided
         return None
+
+    def _other_units_might_serve(self) -> bool:
+        """They have to keep the optimal value, so a slip that changes it rules them out."""
+        view = self.proposer.views.as_written(self.statement.bound)
+        if any(map(rules_out_other_units, self.attempts)) or not within_reach(view, in_units=False):
+            return False
+        return self.facts.optimum("a").value == self.facts.optimum("b").value
 
     def _in_doubt(self, _: object = None) -> bool:
         return not any(map(leaves_little_doubt, self.attempts))

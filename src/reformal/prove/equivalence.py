@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from reformal.certificate import obligations, rules
 from reformal.certificate.checker import Proof
@@ -13,7 +14,7 @@ from reformal.prove.order import Valued, changed_costs, point_against, reversal,
 from reformal.prove.outcome import Misvalued, Outcome
 from reformal.prove.prover import Missed, Prover
 
-_FITS = 6
+_FITS, _MOST_KNOTS = 6, 20
 
 
 def settle_equivalence(prover: Prover) -> Outcome:
@@ -77,20 +78,25 @@ class _Objectives:
         return None if answer is None else prover.certificate(None, proofs + answer)
 
     def with_costed_auxiliaries(self) -> Outcome:
-        prover, phi = self.prover, IDENTITY
-        for _ in range(_FITS):
-            answer = prover.meet(obligations.equivalence(self.pair, phi))
+        prover, pair, knots = self.prover, self.pair, list[obligations.Knot]()
+        phi: Phi | None = IDENTITY
+        for _ in range(_MOST_KNOTS):
+            stated = (
+                obligations.equivalence(pair, phi) if phi else obligations.piecewise(pair, knots)
+            )
+            answer = prover.meet(stated)
             if not isinstance(answer, Missed):
-                return None if answer is None else prover.certificate(phi, answer)
+                return None if answer is None else prover.certificate(phi, answer, knots=knots)
             other = OTHER[answer.obligation.source]
             if failure := prover.excluded_from(other, answer.point) or self._add(answer.point):
                 return failure
             if not self.any_order:
                 return self._different_values()
-            fitted = _fit(self.pool)
-            if fitted is None or fitted == phi:
+            tried, phi = (phi, knots), _fit(self.pool)
+            knots = [] if phi else sorted({(one.a, one.b) for one in self.pool})
+            rising = all(p[0] < q[0] and p[1] < q[1] for p, q in pairwise(knots))
+            if (phi, knots) == tried or not (rising and self.pool):
                 return None
-            phi = fitted
         return None
 
     def _add(self, point: Point) -> Misvalued | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Literal, NamedTuple
 
 from gmpy2 import mpq
@@ -41,12 +42,8 @@ class Contrast(NamedTuple):
 
 class Facts:
     def __init__(self, views: Views, rounding: Rounding, deadline: Deadline) -> None:
-        self.views, self.system, self.rounding, self.deadline = (
-            views,
-            views.system,
-            rounding,
-            deadline,
-        )
+        self.views, self.rounding, self.deadline = views, rounding, deadline
+        self.system = cache(views.start)
         self._merged: dict[Side, tuple[Reduced, System]] = {}
         self._optima: dict[Side, Optimum] = {}
         self._extents: dict[object, tuple[Limit, Limit]] = {}
@@ -105,13 +102,15 @@ class Facts:
         return found
 
     def steady(self, side: Side, sense: int = 1) -> bool:
-        """Whether the optimal value owes nothing to a point that only rounding keeps out.
+        """Whether the model's optimum, or its lack of points, owes nothing to rounding.
 
         With the sense -1, whether the worst value is still the optimal one.
         """
-        best, noise = self.optimum(side), self.rounding.noise
-        if not noise or best.point is None:
-            return not noise
+        if not (noise := self.rounding.noise):
+            return True
+        best = self.optimum(side)
+        if best.status != "optimal" or best.point is None:
+            return best.status != "infeasible" or self._clearly_infeasible(side)
         system, size = self.system(side), max([ONE, *map(abs, best.point)])
         rows = [self.rounding.eased(row, size) for row in system.rows]
         eased = replace(system, rows=rows, objective=system.objective.times(mpq(sense)))

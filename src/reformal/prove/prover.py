@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from reformal.certificate.checker import Mapped, Proof, may_round_values, most_slack
-from reformal.certificate.obligations import Completion, Obligation, Optima
+from reformal.certificate.obligations import Completion, Knot, Obligation, Optima
 from reformal.certificate.pair import OTHER, Pair, Phi
 from reformal.certificate.statement import Side
 from reformal.deadline import Deadline
@@ -33,14 +33,18 @@ class Prover:
         self.dismissed = False  # whether a point has been put down to rounding
 
     def certificate(
-        self, phi: Phi | None, proofs: list[Proof], optima: Optima | None = None
+        self,
+        phi: Phi | None,
+        proofs: list[Proof],
+        optima: Optima | None = None,
+        knots: Sequence[Knot] = (),
     ) -> Mapped | None:
         pair = self.pair
-        if any(proof.slack for proof in proofs) and not (
-            pair.tolerance and may_round_values(pair, phi)
-        ):
+        may_round = pair.tolerance and may_round_values(pair, phi) and not knots
+        if not may_round and any(proof.slack for proof in proofs):
             return None
-        return Mapped(pair.a.steps, pair.b.steps, pair.comparison.alignment, phi, optima, proofs)
+        alignment = pair.comparison.alignment
+        return Mapped(pair.a.steps, pair.b.steps, alignment, phi, optima, proofs, knots)
 
     def meet(self, stated: Sequence[Obligation]) -> list[Proof] | Missed | None:
         """Try everything cheaply first, so that a hard proof cannot hide an easy counterexample."""

@@ -33,7 +33,9 @@ _MOST_SURVIVORS = 120
 _CLOSE = 1e-6  # generous: a doubtful pairing counts as possible
 
 
-def rule_out_renamings(facts: Facts) -> tuple[Contrast | None, list[tuple[Pairing, Units]]]:
+def rule_out_renamings(
+    facts: Facts, *, all_failed: bool
+) -> tuple[Contrast | None, list[tuple[Pairing, Units]]]:
     """A refutation that stands once each of the listed maps has failed too."""
     ours, theirs = facts.optimum("a"), facts.optimum("b")
     if not ours.status == theirs.status == "optimal" or ours.point is None:
@@ -49,7 +51,7 @@ def rule_out_renamings(facts: Facts) -> tuple[Contrast | None, list[tuple[Pairin
         return None, []
     survivors: list[tuple[Pairing, Units]] = []
     # Leaving out a variable that has a cost is allowed only where the values are kept.
-    if a.costed <= b.size and b.costed <= a.size:
+    if not all_failed and a.costed <= b.size and b.costed <= a.size:
         try:
             survivors = _survivors(a, b)
         except Stuck:

@@ -22,7 +22,7 @@ def snapped(value: mpq, tolerance: float | mpq) -> mpq:
 
 
 class Round(NamedTuple):
-    """A row's long fractions become simple multiples of one of its coefficients."""
+    """A row's long fractions become simple multiples of one of its numbers."""
 
     row: int
     tolerance: mpq
@@ -31,13 +31,15 @@ class Round(NamedTuple):
         row = state.written_row(self.row)
         require(mpq(1, 10**300) < self.tolerance < 1, "the tolerance is out of range")
         tolerance = float(self.tolerance)
-        unit = min(map(abs, row.terms.values()), key=lambda c: (is_long(c, tolerance), c))
+        numbers = [
+            value for value in (*row.terms.values(), row.lower, row.upper) if value is not None
+        ]
+        unit = min((abs(n) for n in numbers if n), key=lambda n: (is_long(n, tolerance), n))
         changes = {
             value: (
                 snapped(value / unit, self.tolerance) if is_long(value, tolerance) else value / unit
             )
-            for value in (*row.terms.values(), row.lower, row.upper)
-            if value is not None
+            for value in numbers
         }
         change = max(abs(new * unit / old - 1) for old, new in changes.items() if old)
         require(change, "there is nothing to round")
