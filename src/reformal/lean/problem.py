@@ -74,7 +74,7 @@ class Problem:
         self, a: Formulation, b: Formulation, pair: Pair, request: Request, deadline: Deadline
     ) -> None:
         if request.claim == "optimum":
-            raise Unstatable("the claim `optimum` has no statement in Lean")
+            raise Unstatable("only `equivalent` and `reformulation` have statements, not `optimum`")
         deadline.step = "stating the claim in Lean"
         self.pair, self.request, self.deadline = pair, request, deadline
         self.stater = Stater(request.claim, a, b, pair, deadline)

@@ -11,6 +11,7 @@ from reformal.certificate.checker import Proof
 from reformal.certificate.implication import Leaf, Split
 from reformal.deadline import Deadline
 from reformal.lean.instance.statement import (
+    DEF,
     NOTHING,
     OPTIONS,
     InstanceClaim,
@@ -119,12 +120,13 @@ class _Reasons:
         uses = [*uses, *more]
         common = multiplier(Form(dict(enumerate(scale for scale, _ in uses))))
         parts = (
-            f"(.row {common * scale} {one} "
+            f"(Uses.row (nat_lit {common * scale}) (nat_lit {one}) "
             if isinstance(one, int)
-            else f"(.case {common * scale} {cases.index(one)} "
+            else f"(Uses.case {common * scale} {cases.index(one)} "
             for scale, one in uses
         )
-        return f"(.sum {0 if target is None else common} {''.join(parts)}.done{')' * len(uses)})"
+        scale = 0 if target is None else common
+        return f"(Reason.sum (nat_lit {scale}) {''.join(parts)}Uses.done{')' * len(uses)})"
 
 
 def _above(form: Form) -> Form:
@@ -150,13 +152,11 @@ def _direction(
         return reasons.reason(ours.plus(ONE, image(theirs, images)).times(divisor))
 
     def listed(what: str, pairs: Sequence[tuple[Form, Form]]) -> str:
-        named = [(f"{name}_{what}_{k}", shown(*pair)) for k, pair in enumerate(pairs)]
-        lines = [f"def {one} : Reason := {reason}\n" for one, reason in named]
-        table = tree([one for one, _ in named])
-        return f"{''.join(lines)}def {name}_{what} : Lean.RArray Reason :=\n  {table}\n\n"
+        table = tree([shown(*pair) for pair in pairs])
+        return f"{DEF} {name}_{what} : Lean.RArray Reason :=\n  {table}\n\n"
 
     leaves = [f"({source.text(form.times(divisor), own + '.')})" for form in images or [NOTHING]]
-    text = f"def {name} : Map where\n  divisor := {divisor}\n  images := {tree(leaves)}\n\n"
+    text = f"{DEF} {name} : Map where\n  divisor := {divisor}\n  images := {tree(leaves)}\n\n"
     text += listed("rows", [(NOTHING, row) for row in target.rows])
     text += listed(
         "same", [(one.a, one.b) if forward else (one.b, one.a) for one in claim.across()]

@@ -19,10 +19,12 @@ from reformal.model.system import ONE, Form, Row
 
 _MOST_NUMBERS = 10_000
 OPTIONS = """open Reformal Reformal.Form
+open Lean.RArray (leaf branch)
+set_option Elab.async false
 set_option maxRecDepth 100000
 set_option maxHeartbeats 0
-noncomputable section
 """
+DEF = "noncomputable def"  # or Lean would spend most of its time compiling each one
 NOTHING = Form({})
 
 
@@ -39,10 +41,10 @@ def whole(form: Form) -> Form:
 def tree(leaves: Sequence[str], start: int = 0) -> str:
     """A `Lean.RArray`. Its shape depends only on the number of leaves."""
     if len(leaves) == 1:
-        return f"(.leaf {leaves[0]})"
+        return f"(leaf {leaves[0]})"
     half = len(leaves) // 2
     left, right = tree(leaves[:half], start), tree(leaves[half:], start + half)
-    return f"(.branch {start + half} {left}\n  {right})"
+    return f"(branch (nat_lit {start + half}) {left}\n  {right})"
 
 
 def numeral(value: mpq) -> str:
@@ -96,14 +98,14 @@ class Side:
         flags = [str(one.integer).lower() for one in self.system.domains]
         lines = [
             f"{GENERATED}import Instance\n\n{OPTIONS}\nnamespace {self.letter}\n",
-            *(f"def {name} : Nat := nat_lit {j}" for j, name in enumerate(self.columns)),
+            *(f"{DEF} {name} : Nat := nat_lit {j}" for j, name in enumerate(self.columns)),
             "",
             *(
-                f"def {n} : Form := {self.text(row)}"
+                f"{DEF} {n} : Form := {self.text(row)}"
                 for n, row in zip(self.names, self.rows, strict=True)
             ),
-            f"\ndef cost : Form := {self.text(self.cost)}\n",
-            f"def model : Model where\n  size := {len(flags)}",
+            f"\n{DEF} cost : Form := {self.text(self.cost)}\n",
+            f"{DEF} model : Model where\n  size := {len(flags)}",
             f"  integer := {tree(flags or ['false'])}\n  rows := {tree(self.names)}",
             f"\nend {self.letter}\n",
         ]
@@ -145,7 +147,7 @@ class InstanceClaim(NamedTuple):
         statement = (
             f"{GENERATED}import A.Formulation\nimport B.Formulation\n\n{OPTIONS}\n"
             "/-- The decisions that two points must share, each as two inequalities. -/\n"
-            f"def same : Lean.RArray (Form × Form) :=\n  {tree(rows)}\n\n"
+            f"{DEF} same : Lean.RArray (Form × Form) :=\n  {tree(rows)}\n\n"
             "def Claim : Prop :=\n  ∀ (𝕜 : Type) [OrderedField 𝕜],\n"
             f"    {self.kind.capitalize()} {' '.join(models)}\n"
             f"      id (fun _ => Across same) ({phi})\n"

@@ -46,60 +46,59 @@ def Across (rows : RArray (Form × Form)) (x y : Nat → K) : Prop :=
 
 namespace Form
 
-def addConst (k : Int) : Form → Form
-  | const c => const (c + k)
-  | term c j rest => term c j (rest.addConst k)
+/-! The kernel runs bare recursors and `Int.add` several times faster than `match` and `+`. -/
 
-/-- Columns stay in increasing order. -/
-def addTerm (k : Int) (i : Nat) : Form → Form
-  | const c => term k i (const c)
-  | term c j rest =>
-    bif i.blt j then term k i (term c j rest)
-    else bif i.beq j then (bif c + k == 0 then rest else term (c + k) j rest)
-    else term c j (rest.addTerm k i)
-
-/-- `total + k * form` -/
-def addMultiple (k : Int) (total : Form) : Form → Form
-  | const c => total.addConst (k * c)
-  | term c j rest => (addMultiple k total rest).addTerm (k * c) j
+/-- `total + k * form`, by merging columns that are in increasing order. -/
+noncomputable def addMultiple (k : Int) (total form : Form) : Form :=
+  form.rec (motive := fun _ => Form → Form)
+    (fun c total => total.rec (fun d => const (d.add (k.mul c))) fun d i _ => term d i)
+    (fun c j _ later total => total.rec (fun d => term (k.mul c) j (later (const d)))
+      fun d i rest merged => (j.ble i).rec (term d i merged) <|
+        (j.beq i).rec (term (k.mul c) j (later (term d i rest)))
+          (term (d.add (k.mul c)) j (later rest)))
+    total
 
 /-- `divisor` times the form, with column `j` replaced by `images j / divisor`. -/
-def substitute (images : RArray Form) (divisor : Int) : Form → Form
-  | const c => const (divisor * c)
-  | term c j rest => addMultiple c (rest.substitute images divisor) (images.get j)
+noncomputable def substitute (images : RArray Form) (divisor : Int) (form : Form) : Form :=
+  form.rec (fun c => const (divisor.mul c)) fun c j _ rest => addMultiple c rest (images.get j)
 
 /-- Whether it is a multiple of `divisor` at every feasible point. -/
 def isMultiple (m : Model) (divisor : Int) : Form → Bool
   | const c => c % divisor == 0
   | term c j rest => c % divisor == 0 && m.isInteger j && rest.isMultiple m divisor
 
-def isBelow (limit : Int) : Form → Bool
-  | const c => c < limit
-  | term c _ rest => c == 0 && rest.isBelow limit
+noncomputable def isBelow (limit : Int) (form : Form) : Bool :=
+  form.rec (fun c => c.blt' limit) fun c _ _ rest => (c.beq' (.ofNat (nat_lit 0))).and' rest
 
 variable (x : Nat → K)
 
-theorem value_addConst (k : Int) (f : Form) : (f.addConst k).value x = f.value x + k := by
-  induction f <;> grind [addConst, value]
-
-theorem value_addTerm (k : Int) (i : Nat) (f : Form) :
-    (f.addTerm k i).value x = f.value x + k * x i := by
-  induction f with
-  | const c => grind [addTerm, value]
-  | term c j rest ih =>
-    have : c + k = 0 → (c : K) + k = 0 := by have := cast_order K (c + k) 0; grind
-    simp only [addTerm, cond_eq_ite, Nat.beq_eq, beq_iff_eq]
-    repeat' split
-    all_goals simp only [value]; grind
-
 theorem value_addMultiple (k : Int) (total f : Form) :
     (addMultiple k total f).value x = total.value x + k * f.value x := by
-  induction f <;> grind [addMultiple, value, value_addConst, value_addTerm]
+  induction f generalizing total with
+  | const c =>
+    induction total with
+    | const d => show ((d + k * c : Int) : K) = _; grind [value]
+    | term d i rest ih => show d * x i + (addMultiple k rest (const c)).value x = _; grind [value]
+  | term c j later outer =>
+    induction total with
+    | const d =>
+      show ((k * c : Int) : K) * x j + (addMultiple k (const d) later).value x = _
+      grind [value]
+    | term d i rest ih =>
+      show value x ((j.ble i).rec (term d i (addMultiple k rest (term c j later))) <|
+        (j.beq i).rec (term (k * c) j (addMultiple k (term d i rest) later))
+          (term (d + k * c) j (addMultiple k rest later))) = _
+      cases j.ble i <;> cases same : j.beq i <;> simp only [value, outer, ih] <;>
+        grind [Nat.beq_eq]
 
 theorem value_substitute (images : RArray Form) {divisor : Int} (h : (divisor : K) ≠ 0) (f : Form) :
     (f.substitute images divisor).value x =
       divisor * f.value fun j => (images.get j).value x / divisor := by
-  induction f <;> simp only [substitute, value, value_addMultiple] <;> grind
+  induction f with
+  | const c => show ((divisor * c : Int) : K) = _; grind [value]
+  | term c j rest ih =>
+    show (addMultiple c (rest.substitute images divisor) (images.get j)).value x = _
+    simp only [value, value_addMultiple]; grind
 
 theorem value_isBelow {limit : Int} {f : Form} (h : f.isBelow limit) : f.value x + 1 ≤ limit := by
   induction f with
@@ -135,12 +134,14 @@ inductive Reason where
   /-- An integer is at most zero, or at least one. -/
   | split (form : Form) (below above : Reason)
 
-def Uses.subtract (m : Model) (cases : List Form) (start : Form) : Uses → Form
+noncomputable def Uses.subtract (m : Model) (cases : List Form) (start : Form) :
+    Uses → Form
   | done => start
   | row k i rest => Form.addMultiple (-k) (rest.subtract m cases start) (m.rows.get i)
   | case k i rest => Form.addMultiple (-k) (rest.subtract m cases start) (cases.getD i (.const 0))
 
-def Reason.shows (m : Model) (target : Form) (cases : List Form) : Reason → Bool
+noncomputable def Reason.shows (m : Model) (target : Form) (cases : List Form) :
+    Reason → Bool
   | sum scale uses =>
     (uses.subtract m cases (Form.addMultiple scale (.const 0) target)).isBelow
       (bif scale.beq 0 then 0 else 1)
@@ -214,7 +215,7 @@ structure Map where
 def Map.apply (f : Map) (x : Nat → K) (j : Nat) : K := (f.images.get j).value x / f.divisor
 
 /-- Whether the reason shows that `own` at a point, plus `other` at its image, is at most zero. -/
-def Map.shows (f : Map) (m : Model) (own other : Form) (reason : Reason) : Bool :=
+noncomputable def Map.shows (f : Map) (m : Model) (own other : Form) (reason : Reason) : Bool :=
   0 < f.divisor &&
     reason.shows m (Form.addMultiple f.divisor (other.substitute f.images f.divisor) own) []
 
