@@ -28,7 +28,7 @@ from benchmarks.write import write
 from reformal.certificate import Rejected
 from reformal.certificate.format import fingerprint
 from reformal.certificate.rewriter import Rewriter
-from reformal.certificate.steps import STEPS, Implied
+from reformal.certificate.steps import STEPS, Implied, Repeat, Round
 from reformal.deadline import Deadline
 from reformal.model.convert import to_system
 from reformal.model.system import Terms
@@ -36,7 +36,8 @@ from reformal.model.system import Terms
 MUTANTS = 10  # of the true certificate, and twice as many of the forged one
 _TRIES, _STEPS_OFFERED, _TIMEOUT = 8, 30, 20
 _NUMBERS = [mpq(text) for text in ("0", "1", "1", "-1", "2", "-3", "1/2")]
-_FIELDS = {step: get_type_hints(step).values() for step in STEPS if step is not Implied}
+_NOT_OFFERED = (Implied, Round, Repeat)  # the first needs a proof, and the others are not exact
+_FIELDS = {step: get_type_hints(step).values() for step in STEPS if step not in _NOT_OFFERED}
 
 
 class _Fault(Exception):

@@ -133,6 +133,7 @@ def _certificate(document: Any) -> Certificate:
         if optima is None
         else Optima(list(map(rational, optima["point"])), rational(optima["value"])),
         proofs,
+        [(rational(ours), rational(theirs)) for ours, theirs in document.get("knots", ())],
     )
 
 
