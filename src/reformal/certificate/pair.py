@@ -38,8 +38,8 @@ class Pair:
         self, statement: Statement, a: Reduced, b: Reduced, alignment: Alignment, deadline: Deadline
     ) -> None:
         self.statement, self.a, self.b, self.deadline = statement, a, b, deadline
-        # Shifting both models would make any two of their numbers look close.
-        self.tolerance = 0.0 if a.liberties.shifted and b.liberties.shifted else statement.tolerance
+        # Moving both models could make any two of their numbers look like one that was rounded.
+        self.tolerance = 0.0 if a.liberties.moved and b.liberties.moved else statement.tolerance
         self.comparison = compare(a.model, b.model, alignment, self.tolerance, deadline)
         if self.comparison.rounding and (a.steps or b.steps) and not shows_rounding(statement):
             # The steps made these long fractions out of numbers that are exact.

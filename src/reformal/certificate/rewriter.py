@@ -53,7 +53,7 @@ class Liberties:
     units: dict[int, tuple[mpq, mpq]] = field(default_factory=dict)  # scale and shift
     unsigned: set[int] = field(default_factory=set)  # differences, which either part might lead
     defined: set[int] = field(default_factory=set)
-    shifted: bool = False  # a step chose a constant, and added it to the model's numbers
+    moved: bool = False  # a step chose a scale or a constant, and applied it to the model
     rounding: float = 0.0  # the largest relative change of a number
 
     def copy(self) -> Liberties:

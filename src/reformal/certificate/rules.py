@@ -169,11 +169,14 @@ def _unchanged_places(reduced: Reduced) -> Indices:
 
 
 def _crosses_stems(pair: Pair) -> bool:
-    names_a, names_b = pair.a.model.variables.names, pair.b.model.variables.names
-    stems, bound = pair.statement.stems, pair.statement.bound
+    def origin(reduced: Reduced, place: int) -> str | None:
+        terms = reduced.meaning(place).terms
+        return stem(reduced.original.variables.names[min(terms)]) if len(terms) == 1 else None
+
+    stems, bound, given = pair.statement.stems, pair.statement.bound, set(_given(pair).values())
     for place, partner in enumerate(pair.partners.tolist()):
-        if partner >= 0 and pair.a.kept[partner] not in bound:
-            ours, theirs = stem(names_a[partner]), stem(names_b[place])
+        if partner >= 0 and pair.a.kept[partner] not in bound and place not in given:
+            ours, theirs = origin(pair.a, partner), origin(pair.b, place)
             if ours != theirs and ours in stems and theirs in stems:
                 return True
     return False

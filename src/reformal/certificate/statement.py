@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Literal, NamedTuple
 
 import numpy as np
 from gmpy2 import mpq
 
 from reformal.model.model import Model
-from reformal.model.numbers import approximate
+from reformal.model.numbers import Numbers, approximate
 from reformal.model.system import Form
 
 Claim = Literal["equivalent", "reformulation", "optimum"]
 Side = Literal["a", "b"]
 # Expanding `(x - c)^2 <= r` buries r in a large number, so less of such a number is forgiven.
 LARGE = 1e6
+_FEW = 100
 
 
 class Link(NamedTuple):
@@ -55,16 +57,25 @@ def shows_rounding(statement: Statement) -> bool:
 def is_long(value: float | mpq, tolerance: float) -> bool:
     """Whether a number is a fraction with nearly all the digits that the tolerance trusts."""
     digits = max(1, round(-math.log10(tolerance)) - 2)
-    near = value if isinstance(value, float) else approximate(value)
-    return not near.is_integer() and float(f"{near:.{digits}g}") != near
+    if isinstance(value, float):
+        return not value.is_integer() and float(f"{value:.{digits}g}") != value
+    return value.denominator > 1 and mpq(f"{approximate(value):.{digits}g}") != value
 
 
 def _has_long_fraction(model: Model, tolerance: float) -> bool:
     rows, variables = model.rows, model.variables
-    numbers = (rows.matrix.values, rows.lower, rows.upper, variables.lower, variables.upper)
-    constant = [approximate(model.objective.constant)]
-    floats = np.concatenate([*(n.floats for n in numbers), model.objective.costs.floats, constant])
-    fractions = floats[floats != np.rint(floats)]
-    # Where rounding is rife the first few numbers show it, which spares sorting them all.
-    samples = (np.unique(part).tolist() for part in (fractions[:1000], fractions[1000:]))
-    return any(is_long(value, tolerance) for sample in samples for value in sample)
+    parts = (rows.matrix.values, rows.lower, rows.upper, variables.lower, variables.upper)
+    found = (_fractions(numbers) for numbers in (*parts, model.objective.costs))
+    return any(is_long(value, tolerance) for value in chain([model.objective.constant], *found))
+
+
+def _fractions(numbers: Numbers) -> Iterator[float | mpq]:
+    """Where rounding is rife the first few show it, which spares sorting them all."""
+    fractions = numbers.floats[numbers.floats != np.rint(numbers.floats)]
+    yield from fractions[:_FEW].tolist()
+    if len(fractions) > _FEW:
+        yield from np.unique(fractions).tolist()
+    if numbers.exact is not None:
+        # 0.10000000000000001 is long, although its float is that of 0.1.
+        written = numbers[numbers.exact.astype(bool) & np.isfinite(numbers.floats)]
+        yield from map(written.at, np.unique(written.floats, return_index=True)[1].tolist())

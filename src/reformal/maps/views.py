@@ -216,7 +216,7 @@ class Views:
             for side, kept in enumerate(self.kept(self.bound)):
                 state = drafts[side].state.copy()
                 goal = len(drafts[1 - side].state.variables)
-                for size in dict.fromkeys((goal, 0)):
+                for size in dict.fromkeys((goal, goal - 1, 0)):
                     before = len(state.variables)
                     merge_all(state, kept, size)
                     if len(state.variables) < before:

@@ -81,8 +81,13 @@ def rules_out_other_units(attempt: Attempt) -> bool:
 
 def suits_a_shift(pair: Pair) -> bool:
     """Some shift can explain almost any right-hand sides, but then it breaks the bounds."""
-    broken = sum(part.kind == "domain" for part in pair.comparison.only_a)
-    return broken < _SLIP or not any(shift for _, shift in found_units(pair))
+    broken = 0
+    for side in OTHER:
+        reduced = pair.reduced(side)
+        shifted = {j for j, (_, shift) in reduced.liberties.units.items() if shift}
+        parts = pair.left_over(side) if shifted else ()
+        broken += sum(kind == "domain" and reduced.kept[j] in shifted for kind, j in parts)
+    return broken < _SLIP or not found_units(pair)
 
 
 def _held(pair: Pair) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from reformal.deadline import Deadline
 from reformal.errors import Forbidden
-from reformal.model.names import shared_names
+from reformal.model.names import binding_stems, shared_names, stem
 from reformal.model.nonlinear.expression import terms, variable, walk
 from reformal.model.nonlinear.problem import problem_of
 from reformal.pipeline.options import Options, Question
@@ -26,6 +26,12 @@ def restricted(question: Question, options: Options, deadline: Deadline) -> Ques
     for i, j in shared.items():
         if {i, first + j} & used and (variable(i), variable(first + j)) not in equations:
             raise Forbidden(f"{names_a[i]} is in both models, so the map must keep it")
+    stems = set() if options.ignore_names or options.on else binding_stems(names_a, names_b)
+    names = [*names_a, *names_b]
+    for in_a, in_b in equations:
+        found = {stem(names[one]) for one in in_a.variables | in_b.variables}
+        if len(found) > 1 and found & stems:
+            raise Forbidden("the map may not match numbered names that have different stems")
     alone = {side.index for equation in equations for side in equation if side.op == "variable"}
     alone.update(shared, (first + j for j in shared.values()))
     sides = [set(range(first)), set(range(first, first + len(names_b)))]
@@ -37,6 +43,8 @@ def restricted(question: Question, options: Options, deadline: Deadline) -> Ques
         sides = [side & used for side in sides]
     if not any(side <= alone for side in sides):
         raise Forbidden("the map must give each variable of one model by itself")
+    if min(first, len(names_b)) == 1 and len(used) > 2:  # such as a model that is only an objective
+        raise Forbidden("the map may not stand one variable for a whole model")
     plain = first == len(names_b) and not statement.links and given.linear
     if not given.linear:
         problems = problem_of(statement.a, 0, deadline), problem_of(statement.b, first, deadline)

@@ -71,7 +71,8 @@ class Search:
     def _refutation(self) -> Proved | Attempt | Contrast | None:
         statement, facts, trials = self.statement, self.facts, self.trials
         refuting = self._refuting_attempt(partial(is_near, facts=facts))
-        if any(one.prover.dismissed and not one.failure for one in trials.attempts):
+        doubtful = (one for one in trials.attempts if one.prover.dismissed and not one.failure)
+        if not all(map(self._unrounded_failures, doubtful)):
             # Under some map the models differ only by what rounding explains.
             return refuting if refuting and trials.proposer.finished else None
         if refuting is not None and statement.claim == "equivalent":
@@ -108,13 +109,14 @@ class Search:
                         return None
         return contrast
 
+    def _unrounded_failures(self, attempt: Attempt) -> list[Attempt]:
+        failed = (one for one in self._without_rounding if one.failure)
+        return [one for one in failed if one.equations == attempt.equations]
+
     def _fragile(self, attempt: Attempt) -> bool:
         """Whether the failure, or the choice of its map, may be owed to rounding."""
         sure = attempt.candidate.basis == "forced" or leaves_little_doubt(attempt)
-        sure = sure or any(
-            is_plainly_near(one) and one.equations == attempt.equations
-            for one in self._without_rounding
-        )
+        sure = sure or any(map(is_plainly_near, self._unrounded_failures(attempt)))
         if self.rounding.noise and (self.statement.claim == "optimum" or not sure):
             with self.deadline.attempt(0.2, _SECONDS_TO_DOUBT):
                 return not all(map(self.facts.steady, OTHER))

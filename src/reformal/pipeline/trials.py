@@ -14,7 +14,9 @@ from reformal.certificate.checker import Accepted, Certificate, Mapped, accept_p
 from reformal.certificate.pair import Pair
 from reformal.maps.candidates import Candidate
 from reformal.maps.propose import Proposer
-from reformal.maps.views import Pairs, Views
+from reformal.maps.units import Units
+from reformal.maps.views import Pairs, View, Views
+from reformal.model.arrays import Indices
 from reformal.model.system import ONE, ZERO
 from reformal.pipeline.attempt import Attempt
 from reformal.pipeline.nearness import (
@@ -185,21 +187,26 @@ class Trials:
         doubt, listed, seen = self._in_doubt() or self._other_units_might_serve(), [], set()
         before = len(self.attempts)
         for view in self.proposer.to_permute(thorough=doubt):
-            if not within_reach(view, in_units=doubt):
-                listed.append(False)
-                continue
-            pairings = Pairings(view, self.facts, in_units=doubt)
-            for partners, units in pairings:
-                if (key := view.meanings(partners, units)) in seen:
+            # Plain renamings come first, since units can make too many maps to list.
+            for in_units in (False, True) if doubt else (False,):
+                if not within_reach(view, in_units=in_units):
+                    listed.append(not in_units)
                     continue
-                seen.add(key)
-                for candidate in self.proposer.candidates.as_decisions(view, partners, units):
-                    attempt = self.admit(candidate)
-                    if attempt and self._is_new(attempt) and (proved := self.settle(attempt, 0.3)):
+                pairings = Pairings(view, self.facts, in_units=in_units)
+                for partners, units in pairings:
+                    key = view.meanings(partners, units)
+                    if key not in seen and (proved := self._try(view, partners, units)):
                         return proved
-            listed.append(pairings.complete)
+                    seen.add(key)
+                listed.append(pairings.complete or not in_units)
         undecided = any(one.settled and not one.failure for one in self.attempts[before:])
         self.exhausted = doubt and all(listed) and not undecided
+        return None
+
+    def _try(self, view: View, partners: Indices, units: Units) -> Proved | None:
+        for candidate in self.proposer.candidates.as_decisions(view, partners, units):
+            if (attempt := self.admit(candidate)) and self._is_new(attempt):
+                return self.settle(attempt, 0.3)
         return None
 
     def _other_units_might_serve(self) -> bool:

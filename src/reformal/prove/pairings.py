@@ -6,6 +6,7 @@ partner's. That leaves few pairings and few changes of units, and an optimum tes
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, cached_property
@@ -20,6 +21,7 @@ from reformal.certificate.statement import Side
 from reformal.maps.units import Units
 from reformal.maps.views import View
 from reformal.model.arrays import Indices
+from reformal.model.numbers import approximate
 from reformal.model.system import ONE, ZERO, Form, Limit, Point
 from reformal.prove.completion import pinned
 from reformal.prove.facts import Facts
@@ -56,6 +58,7 @@ class Pairings:
         point = self.best[self.source].point
         places = () if point is None else range(len(reduced.kept))
         self.start = [reduced.meaning(place).value(point or ()) for place in places]
+        self._guessed = False
         self.complete = False  # whether every map has been listed
         self._changes, self._steps = cache(self._possible_changes), count()
 
@@ -71,7 +74,7 @@ class Pairings:
                 partners = np.full(len(self.view.b.kept), -1)
                 partners[list(match)] = [i for i, _ in match.values()]
                 yield partners, {j: change for j, (_, change) in match.items() if change != _SAME}
-            self.complete = next(survivors, None) is None
+            self.complete = next(survivors, None) is None and not self._guessed
 
     def _matches(self, match: Match) -> Iterator[Match]:
         self.facts.deadline.check()
@@ -94,9 +97,12 @@ class Pairings:
         # Other values leave only powers of ten, which integers seldom allow.
         fitting = self.in_units and not (self.values_differ and all(d.integer for d in domains))
         changes = [] if fitting and self.view.statement.claim != "optimum" else [_SAME]
-        for change in self._fitted(i, j) if fitting else ():
-            if not self.values_differ or (not change[1] and power_of_ten(change[0])):
-                changes.append(change)
+        a, b = self.view.a, self.view.b
+        signless = a.kept[i] in a.liberties.unsigned or b.kept[j] in b.liberties.unsigned
+        changes += [(-ONE, ZERO)] if changes and signless else []
+        for scale, shift in self._fitted(i, j) if fitting else ():
+            tens = not shift and power_of_ten(abs(scale) if signless else scale)
+            changes += [(scale, shift)] if tens or not self.values_differ else []
         point = [ZERO] * len(self.target.domains)
         domain = domains[self.source == "a"]
 
@@ -109,8 +115,6 @@ class Pairings:
     def _fitted(self, i: int, j: int) -> Iterator[Change]:
         """The changes that carry the ends of one variable's ranges to the other's."""
         ours, theirs = self._landmarks("a", i), self._landmarks("b", j)
-        first, second = self.systems["a"].objective.terms, self.systems["b"].objective.terms
-        by_costs = abs(second[j] / first[i]) if i in first and j in second else ONE
         for sign, marks in ((ONE, theirs), (-ONE, theirs[::-1])):
             if [x is None for x in ours] != [y is None for y in marks]:
                 continue
@@ -118,14 +122,27 @@ class Pairings:
                 (x, y) for x, y in zip(ours, marks, strict=True) if x is not None and y is not None
             ]
             (low, start), (high, stop) = (ends[0], ends[-1]) if ends else [(ZERO, ZERO)] * 2
-            scales = [sign, sign * by_costs]
             if start != stop:
                 scales = [(high - low) / (stop - start)]
             elif len(ends) == len(ours):
                 scales = [ONE]
+            else:
+                scales = [sign * size for size in self._guessed_sizes(i, j)]
             for scale in filter(None, scales):
                 if all(x - low == scale * (y - start) for x, y in ends):
                     yield scale, low - scale * start
+
+    def _guessed_sizes(self, i: int, j: int) -> list[mpq]:
+        """Where the ranges leave the scale open, only the costs suggest one."""
+        a, b = self.systems.values()
+        costed = i in a.objective.terms and j in b.objective.terms
+        used = a.occurrences[i] or b.occurrences[j]
+        self._guessed |= self.values_differ if costed else bool(used)
+        if not costed:
+            return [ONE]
+        ratio = abs(b.objective.terms[j] / a.objective.terms[i])
+        below = mpq(10) ** math.floor(math.log10(approximate(ratio)))
+        return [ONE, below, 10 * below] if self.values_differ else [ONE, ratio]
 
     def _landmarks(self, side: Side, place: int) -> list[Limit]:
         quantity = side, self.reduced[side].meaning(place), self.systems[side], Form({place: ONE})

@@ -37,4 +37,4 @@ class Define(NamedTuple):
         if not others and source not in liberties.units and source not in liberties.defined:
             liberties.units[variable] = scale, self.constant
         liberties.defined.add(variable)
-        liberties.shifted |= bool(self.constant)
+        liberties.moved |= bool(self.constant) or variable in liberties.units

@@ -36,4 +36,4 @@ class Rescale(NamedTuple):
         meaning = Form({}, self.shift).plus(self.scale, state.meaning(self.variable))
         reinterpret(state, self.variable, meaning)
         state.liberties.units[self.variable] = self.scale, self.shift
-        state.liberties.shifted |= bool(self.shift)
+        state.liberties.moved = True
