@@ -18,7 +18,7 @@ from benchmarks.nonlinear.pairs import make_pair
 from benchmarks.nonlinear.programs import Program, Row, Variable
 from reformal.certificate.format import fingerprint
 
-_TRIALS_PER_PAIR = 50
+TRIALS_PER_PAIR = 50
 
 
 class Subject(NamedTuple):
@@ -112,7 +112,7 @@ def _subject(index: int) -> Subject:
 
 def trial(seed: int) -> Trial:
     rng = Random(f"nonlinear certificate {seed}")
-    kind, (a, b, impostor), options, text = _subject(seed // _TRIALS_PER_PAIR)
+    kind, (a, b, impostor), options, text = _subject(seed // TRIALS_PER_PAIR)
     document, role = json.loads(text), ""
     forged = rng.random() < 0.7
     if forged:

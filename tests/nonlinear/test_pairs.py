@@ -2,7 +2,6 @@
 
 import json
 from pathlib import Path
-from random import Random
 
 import pytest
 import z3
@@ -333,6 +332,11 @@ def test_a_given_map(given, verdict):
     assert check((PLANT, SAME_PLANT), map=given).verdict == verdict
 
 
+def test_a_variable_that_the_map_does_not_use_is_named():
+    result = check(("r 2 6, h 0 _; min r**2 + r * h; r**2 * h == 9", "r 2 6; min r**2 + 9 / r"))
+    assert (result.verdict, result.changes) == ("proved", ("projects out of A: h",))
+
+
 def test_the_other_claims():
     pair = PLANT, SAME_PLANT
     assert (
@@ -410,32 +414,6 @@ def test_epsilon_forgives_a_tiny_difference_and_only_then_is_its_certificate_acc
 )
 def test_epsilon_forgives_nothing_larger(other):
     assert check((PLANT, other), epsilon=1e-3).verdict == "refuted"
-
-
-def test_a_changed_certificate_never_proves_a_false_claim(tmp_path):
-    good, bad, path = (PLANT, SAME_PLANT), REFUTED["a tiny tightening"], tmp_path / "proof.json"
-    models = [reformal.load(model(text)) for text in bad]
-    check(bad, epsilon=1e-3, certificate=path)
-    prints = {side: json.loads(path.read_text())[side] for side in "ab"}
-    check(good, certificate=path)
-    assert reformal.recheck(*models, path).verdict == "rejected"
-    rng, text = Random(0), json.dumps({**json.loads(path.read_text()), **prints})
-    for _ in range(120):
-        holder, key = {0: json.loads(text)}, 0
-        document = holder[0]
-        while (
-            isinstance(holder[key], list | dict)
-            and holder[key]
-            and (key == 0 or rng.random() < 0.8)
-        ):
-            holder = holder[key]
-            keys = range(len(holder)) if isinstance(holder, list) else list(holder)
-            key = rng.choice([k for k in keys if k not in ("a", "b", "format", "claim")])
-        holder[key] = rng.choice(
-            [0, 1, 2, 3, -1, 99, "0", "1/2", "9", "log", "a", None, True, [], {}]
-        )
-        path.write_text(json.dumps(document))
-        assert reformal.recheck(*models, path).verdict == "rejected"
 
 
 @pytest.mark.parametrize(("limit", "answers"), [("8", {"unsat"}), ("7", {"unsat", "sat"})])

@@ -10,10 +10,11 @@ import reformal
 from benchmarks.campaign import Trial
 from benchmarks.campaign.nonlinear.changed import changed
 from benchmarks.campaign.nonlinear.edges import degenerate, far_away
+from benchmarks.campaign.nonlinear.lookalikes import lookalike
 from benchmarks.campaign.nonlinear.rewritten import listed, rewritten
 from benchmarks.campaign.nonlinear.truth import Case, fault_of
 
-FAMILIES = (changed, listed, rewritten, changed, listed, far_away, degenerate)
+FAMILIES = (changed, listed, rewritten, changed, listed, far_away, degenerate, lookalike, rewritten)
 SECONDS = 10
 
 

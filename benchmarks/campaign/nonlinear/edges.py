@@ -31,8 +31,9 @@ def far_away(rng: Random) -> Case:
     box = Variable(str(centre - 200), str(centre + 200)) if rng.random() < 0.5 else Variable()
     variables = {"x": box, "y": Variable("0", "1")}
     if rng.random() < 0.6:
+        goal = rng.choice(["x + exp(y)", "x + y"])
         a, b = (
-            Program(variables, [Row(None, f"{text} + {third}", str(limit))], "x + exp(y)", False)
+            Program(variables, [Row(None, f"{text} + {third}", str(limit))], goal, False)
             for text, limit in ((ours, radius), (theirs, other))
         )
     else:

@@ -31,7 +31,7 @@ class Rules(NamedTuple):
     traps: Sequence[tuple[str, str]]
 
 
-_PARTS = ("{x}", "{x}", "{x}", "({x} + 1)", "({x} - 2)", "({x} - {y}/2 + 1)", "({x}*{y})", "(-{x})")
+_PARTS = ("{x}", "{x}", "{x}", "({x} + 1)", "({x} - 2)", "({x} - {y}/2 + 1)", "(-{x})", "({x}*{y})")
 _PLAIN = ("{p}", "{p}", "{p}*{q}", "{p}**2", "exp({p}/4)", "{p}**3", "atan({p})", "abs({p})")
 _TERMS = Rules(
     [
@@ -90,6 +90,15 @@ _OBJECTIVES = Rules(
         )
     ],
 )
+# The rules for terms, rows and objectives of models that need no function.
+_QUADRATIC = (
+    Rules(
+        [("{p}", "{p}"), ("{p}*{q}", "{q}*{p}"), ("({p} - {q})*({p} + {q})", "{p}**2 - {q}**2")],
+        [("{p}**2", "{p}"), ("{p}*{q}", "{p}**2"), ("{p}*{q}", "{p}*{q} + 1e-7*{p}")],
+    ),
+    Rules([("{p}", "{p}"), ("{p}", "{k}*{p}")], [("{p}", "{p} + 1e-6"), ("{p}", "{p} - 0.25")]),
+    Rules([("{p}", "{p}"), ("{p}", "{k}*{p} + 3")], [("{p}", "-{p}"), ("{p}", "{p} + {q}/8")]),
+)
 _NAMES = {"x": "east", "y": "north", "z": "up"}
 
 
@@ -100,10 +109,14 @@ class _Writer:
         self.rng, self.variables, self.points = rng, variables, points
         self.risk = rng.choice([0, 0.15, 0.3])
         self.sound = self.clear = True
+        self.quadratic = rng.random() < 0.2
+        self.terms, self.rows, self.objectives = (
+            _QUADRATIC if self.quadratic else (_TERMS, _ROWS, _OBJECTIVES)
+        )
 
     def _part(self) -> str:
         x, y = (self.rng.choice(list(self.variables)) for _ in "xy")
-        return self.rng.choice(_PARTS).format(x=x, y=y)
+        return self.rng.choice(_PARTS[: -1 if self.quadratic else None]).format(x=x, y=y)
 
     def _both(self, rules: Rules, inner: Sequence[str]) -> list[str]:
         trapped = self.rng.random() < self.risk
@@ -116,7 +129,9 @@ class _Writer:
         terms = []
         for _ in range(self.rng.randint(1, 3)):
             factor = quarters(self.rng, -2, 3) or 1
-            terms.append([f"{factor}*({one})" for one in self._both(_TERMS, [self._part()] * 2)])
+            terms.append(
+                [f"{factor}*({one})" for one in self._both(self.terms, [self._part()] * 2)]
+            )
         return [f"({total(side)})" for side in zip(*terms, strict=True)]
 
     def _wrapped(self, rules: Rules, inner: Sequence[str]) -> list[str]:
@@ -130,12 +145,12 @@ class _Writer:
         level = float(value(bodies[0], self.rng.choice(self.points)))
         limit = round(4 * level) / 4 if abs(level) < 1e4 else 1
         ends = self.rng.choice([(None, "0"), ("0", None)] * 4 + [("0", "0")])
-        texts = self._wrapped(_ROWS, [f"({body} - {limit})" for body in bodies])
+        texts = self._wrapped(self.rows, [f"({body} - {limit})" for body in bodies])
         return [Row(ends[0], text, ends[1]) for text in texts]
 
     def programs(self) -> list[Program]:
         rows = [self._row() for _ in range(self.rng.randint(0, 2))]
-        objectives, maximize = self._wrapped(_OBJECTIVES, self._sum()), self.rng.random() < 0.4
+        objectives, maximize = self._wrapped(self.objectives, self._sum()), self.rng.random() < 0.4
         return [
             Program(self.variables, [row[side] for row in rows], objectives[side], maximize)
             for side in (0, 1)
@@ -152,7 +167,7 @@ def _renamed(program: Program) -> Program:
 
 
 def _case(kind: str, rng: Random, writer: _Writer, complete: bool) -> Case | None:
-    a, b = writer.programs()
+    (a, b), kind = writer.programs(), kind + ", quadratic" * writer.quadratic
     claim, points = rng.choice(CLAIMS), [(point, point) for point in writer.points]
     if not writer.clear or (rng.random() < 0.8 and not any(allows(a, x) for x in writer.points)):
         return None

@@ -54,6 +54,9 @@ def changes(check: Check) -> list[str]:
         for defined, how in ((True, "an equality determines"), (False, "its rows bound")):
             gone = [names[s.variable] for s in reduction.steps if isinstance(s, Define) == defined]
             lines += [f"takes out of {side.upper()} what {how}: {listed(gone)}"] if gone else []
+    used = frozenset().union(*(function.variables for function in forward.values()))
+    if own := [names[index] for index in check.source.variables if index not in used]:
+        lines.append(f"projects out of {check.plan.source.upper()}: {listed(own)}")
     if check.order == "same":
         lines.append("objective values: B's are a strictly increasing function of A's")
         if len({model.objective.maximize for model in check.question.statement[:2]}) > 1:

@@ -17,7 +17,8 @@ from reformal.model.nonlinear.interval import Empty, finite
 from reformal.model.nonlinear.problem import Condition
 from reformal.model.nonlinear.ranges import Ranges
 
-_MOST_CASES, _MOST_POINTS, _FEW_FACTS = 100, 1000, 40
+_MOST_CASES, _MOST_POINTS = 100, 1000
+_FEW_FACTS, _FEW_OTHERS = 40, 3
 Rule = Callable[[Context, Condition], bool]
 
 
@@ -28,12 +29,13 @@ def _values(context: Context, index: int) -> range | None:
 
 
 def _related(context: Context, variables: frozenset[int]) -> list[Condition]:
-    """The shortest rows with these variables, and the bounds of those rows' variables."""
+    """The rows with these variables and few others, and the bounds of those rows' variables."""
     if len(context.conditions) <= _FEW_FACTS:
         return list(context.conditions)
     rows = dict.fromkeys(c for j in sorted(variables) for c in context.touching.get(j, ()))
-    short = sorted(rows, key=lambda c: (len(c.expr.variables - variables), -len(c.expr.variables)))
-    near = variables.union(*(c.expr.variables for c in short[:_FEW_FACTS]))
+    others = {row: len(row.expr.variables - variables) for row in rows}
+    short = sorted((row for row in rows if others[row] <= _FEW_OTHERS), key=others.__getitem__)
+    near = variables.union(*(row.expr.variables for row in short[:_FEW_FACTS]))
     bounds = [c for j in sorted(near) for c in context.over.get(frozenset((j,)), ())]
     wholes = [Condition(variable(j), "integer") for j in sorted(near & context.integers)]
     return [*short[:_FEW_FACTS], *bounds, *wholes]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Mapping
 from contextlib import suppress
 
 from gmpy2 import mpq
@@ -79,14 +79,18 @@ def _pieces(problem: Problem) -> list[Expr]:
 
 
 def _has_own_number(function: Expr) -> bool:
-    inner = (expr.operands for expr in walk((function,)) if expr.op != "^")
-    return any(one.op == "number" and abs(one.value) != 1 for parts in inner for one in parts)
+    """Powers, signs and reciprocals do not count."""
+    return any(
+        one.op == "number" and (expr.op == "+" or abs(one.value) != 1)
+        for expr in walk((function,))
+        for one in (() if expr.op == "^" else expr.operands)
+    )
 
 
 def _are_read_off(curved: Mapping[int, Expr], source: Eliminator, target: Eliminator) -> bool:
     """Each function with a number of its own turns a piece of the target into one of the source.
 
-    The two pieces may differ in sign and by a constant.
+    The two may differ in sign and, unless the target's piece is linear, by a constant.
     """
     ours = _pieces(source.problem)
     written = set(ours)
@@ -95,16 +99,17 @@ def _are_read_off(curved: Mapping[int, Expr], source: Eliminator, target: Elimin
         return True
     algebra = Context(source.problem.conditions, Rounded(_NOISE), source.deadline).algebra
 
-    def shapes(pieces: Iterable[Expr]) -> Iterator[Hashable]:
-        for piece in pieces:
-            form = {m: value for m, value in algebra.form(piece).items() if varying(m)}
-            yield from (key(algebra.scale(form, sign)) for sign in (ONE, -ONE) if form)
+    def shapes(piece: Expr, shifted: bool) -> set[Hashable]:
+        form = {m: value for m, value in algebra.form(piece).items() if varying(m) or not shifted}
+        return {(shifted, key(algebra.scale(form, sign))) for sign in (ONE, -ONE) if form}
 
     theirs = _pieces(target.problem)
     for index, function in doubtful.items():
-        known = set(shapes(piece for piece in ours if piece.variables == function.variables))
+        alike = [piece for piece in ours if piece.variables == function.variables]
+        known = set().union(*(shapes(one, shifted) for one in alike for shifted in (False, True)))
         own = [variable(index), *(piece for piece in theirs if piece.variables == {index})]
-        if known.isdisjoint(shapes(replaced(piece, index, function) for piece in own)):
+        images = (shapes(replaced(piece, index, function), not units(piece)) for piece in own)
+        if all(map(known.isdisjoint, images)):
             return False
     return True
 

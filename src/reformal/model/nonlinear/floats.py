@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from functools import reduce
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,13 @@ class Program:
 
     def __call__(self, point: Mapping[int, Any], shape: int | tuple[int, ...]) -> Floats:
         """One row for each root. Each variable has an array of this shape, or one number."""
+        values = self._run(point)
+        found = np.empty((len(self.outputs), *np.atleast_1d(shape)))
+        for row, place in enumerate(self.outputs):
+            found[row] = values[place]
+        return found
+
+    def _run(self, point: Mapping[int, Any]) -> list[Any]:
         values = self.start.copy()
         for place, index in self.inputs:
             values[place] = np.float64(point[index])
@@ -54,10 +62,23 @@ class Program:
                     values[place] = reduce(_COMBINED[op], map(values.__getitem__, operands))
                 else:
                     values[place] = _FUNCTIONS[op](values[operands[0]])
-        found = np.empty((len(self.outputs), *np.atleast_1d(shape)))
-        for row, place in enumerate(self.outputs):
-            found[row] = values[place]
-        return found
+        return values
+
+    def around(self, point: Mapping[int, float], moving: Container[int], roots: Bools) -> Program:
+        """Some of the roots, with all that does not depend on the moving variables worked out."""
+        made = Program(())
+        made.start = values = self._run(point)
+        made.inputs = [(place, index) for place, index in self.inputs if index in moving]
+        made.outputs = list(compress(self.outputs, roots))
+        changing = {place for place, _ in made.inputs}
+        for place, op, operands in self.steps:
+            if inner := [one for one in operands if one in changing]:
+                changing.add(place)
+                if op == "+" and len(operands) > len(inner) + 1:
+                    values.append(sum(values[one] for one in operands if one not in changing))
+                    operands = [*inner, len(values) - 1]
+                made.steps.append((place, op, operands))
+        return made
 
 
 def values_along(roots: Sequence[Expr], index: int, points: Floats) -> Floats:

@@ -22,8 +22,13 @@ Point = dict[int, float]
 _SAMPLES = 300
 _MOST_MOVING = 30
 _ENOUGH_ROOM = 0.05
-_UNDEFINED = -1e3
+_UNDEFINED, _ENDLESS = -1e3, 1e30
 _NOISE = 1e-12
+
+
+def are_ordinary(values: Floats) -> Bools:
+    """For each point, whether none of its values is undefined or has overflowed."""
+    return np.asarray(((values != _UNDEFINED) & (np.abs(values) < _ENDLESS)).all(axis=0))
 
 
 class Region:
@@ -50,12 +55,12 @@ class Region:
 
     def values(self, points: Floats, program: Program | None = None) -> Floats:
         """A row for each condition, given a row for each variable."""
-        free = dict(zip(self.variables, points, strict=True))
-        count = points.shape[1]
-        found = (
-            program(self._completed(free, count), count) if program else self.program(free, count)
-        )
-        return np.nan_to_num(found, nan=_UNDEFINED, posinf=1e30, neginf=-1e30)
+        point, count = dict(zip(self.variables, points, strict=True)), points.shape[1]
+        program = program or self.program
+        if any(index not in point for _, index in program.inputs):
+            point = self._completed(point, count)
+        found = program(point, count)
+        return np.nan_to_num(found, nan=_UNDEFINED, posinf=_ENDLESS, neginf=-_ENDLESS)
 
     def jacobian(
         self, point: Floats, moving: Sequence[int], program: Program | None = None
@@ -89,9 +94,25 @@ class Region:
             ]
         ).reshape(parts.shape)
         points[self.whole] = points[self.whole].round()
-        shortfalls = self._shortfalls(self.values(points))
-        scales = np.median(np.abs(self.values(points)), axis=1, keepdims=True) + _NOISE
-        return np.asarray(points[:, (shortfalls / scales).sum(axis=0).argsort(kind="stable")])
+        self._keep_to_own_rows(points, generator)
+        values = self.values(points)
+        scales = np.median(np.abs(values), axis=1, keepdims=True) + _NOISE
+        distances = (self._shortfalls(values) / scales).sum(axis=0)
+        return np.asarray(points[:, distances.argsort(kind="stable")])
+
+    def _keep_to_own_rows(self, points: Floats, generator: np.random.Generator) -> None:
+        """With many variables, hardly any random point meets the rows of each one alone."""
+        own = [
+            (row, self.places[min(c.expr.variables)])
+            for row, c in enumerate(self.conditions)
+            if len(c.expr.variables) == 1 and c.relation != "="
+        ]
+        values, good = self.values(points), np.ones(points.shape, bool)
+        for row, place in own:
+            good[place] &= values[row] >= 0
+        for row, kept in zip(points, good, strict=True):
+            if kept.any() and not kept.all():
+                row[~kept] = generator.choice(row[kept], (~kept).sum())
 
     def _completed(self, free: Mapping[int, Floats], count: int) -> dict[int, Floats]:
         indices, program = self.determined
@@ -107,7 +128,7 @@ class Region:
         flat = (np.abs(self.values(samples)) <= _NOISE).all(axis=1)
         places = [0, *np.linspace(1, _SAMPLES // 2, tries - 1).astype(int).tolist()]
         for start in samples[:, places].T:
-            point = start.copy()
+            point = self._stepped(start.copy())
             for _ in range(3 + min(8, len(self.variables) // _MOST_MOVING)):
                 short = self._shortfalls(self.values(point[:, None]))[:, 0] > np.where(
                     self.equal, 1e-10, 0
@@ -117,6 +138,26 @@ class Region:
                 point = self._centred(point, self._moving(short, focus), ~flat)
             if self.holds(point[:, None], 1e-9).all():
                 yield self.named(point)
+
+    def _stepped(self, point: Floats) -> Floats:
+        """Move integers by one, for as long as that brings the point nearer to the region."""
+        places = np.repeat(self.whole.nonzero()[0], 2)[: 2 * _SAMPLES]
+        steps = np.zeros((len(point), len(places) + 1))
+        steps[places, np.arange(len(places)) + 1] = np.resize((1, -1), len(places))
+        low, high = np.array(self.spans).reshape(-1, 2).T[..., None]
+
+        def distances(moves: Floats) -> Floats:
+            self.deadline.check()
+            points = np.clip(point[:, None] + moves, low, high)
+            return np.asarray(np.log1p(self._shortfalls(self.values(points))).sum(axis=0))
+
+        for _ in range(_MOST_MOVING if len(places) else 0):
+            found = distances(steps)
+            if not (better := found < found[0]).any():
+                break
+            moves = np.column_stack((steps[:, found.argmin()], steps[:, better].sum(axis=1)))
+            point = point + moves[:, distances(moves).argmin()]
+        return point
 
     def _moving(self, short: Any, focus: Sequence[int]) -> list[int]:
         failing = sorted(
@@ -183,16 +224,19 @@ class Region:
             point[moving] = z[:-1]
             return point
 
+        here = dict(zip(self.variables, start.tolist(), strict=True))
+        program = self.program.around(here, {self.variables[place] for place in moving}, rows)
+        room, equal = room[rows], self.equal[rows]
         memo: dict[bytes, Floats] = {}
 
         def values(z: Floats) -> Floats:
             if (key := z.tobytes()) not in memo:
-                memo[key] = self.values(full(z)[:, None])[:, 0] - room * z[-1]
+                memo[key] = self.values(full(z)[:, None], program)[:, 0] - room * z[-1]
             return memo[key]
 
         def slopes(z: Floats) -> Floats:
             if (key := b"slopes" + z.tobytes()) not in memo:
-                memo[key] = np.column_stack((self.jacobian(full(z), moving), -room))
+                memo[key] = np.column_stack((self.jacobian(full(z), moving, program), -room))
             return memo[key]
 
         def objective(z: Floats) -> tuple[float, Floats]:
@@ -203,11 +247,7 @@ class Region:
                 self.jacobian(point, moving, goal), 0
             )
 
-        kinds = [
-            (kind, which)
-            for kind, which in (("eq", rows & self.equal), ("ineq", rows & ~self.equal))
-            if which.any()
-        ]
+        kinds = [(kind, which) for kind, which in (("eq", equal), ("ineq", ~equal)) if which.any()]
         constraints = [
             {
                 "type": kind,
@@ -229,6 +269,6 @@ class Region:
                 options={"maxiter": 100 if goal else 40, "ftol": 1e-13},
             )
         weights = np.zeros(len(rows))
-        order = [place for _, which in kinds for place in which.nonzero()[0].tolist()]
+        order = [place for _, which in kinds for place in rows.nonzero()[0][which].tolist()]
         weights[order] = np.nan_to_num(found.get("multipliers", np.zeros(len(order))))
         return (full(found.x) if np.isfinite(found.x).all() else start), found.x[-1], weights

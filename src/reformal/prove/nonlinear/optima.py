@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import combinations, islice, product
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 from gmpy2 import mpq
 
-from reformal.certificate.nonlinear.arithmetic import Exact, simplest
+from reformal.certificate.nonlinear.arithmetic import Exact, Rounded, simplest
 from reformal.certificate.nonlinear.existence import Spot
 from reformal.certificate.nonlinear.fates import Ray, is_compact, is_unbounded
-from reformal.certificate.nonlinear.polynomials import TooLarge
 from reformal.deadline import Deadline
 from reformal.model.nonlinear.floats import Program
 from reformal.model.nonlinear.interval import Empty, finite
@@ -63,9 +63,10 @@ def level_above(value: mpq) -> mpq:
 
 
 def has_optimum(problem: Problem, point: Allowed, deadline: Deadline) -> bool:
-    with suppress(Empty, TooLarge):
+    with suppress(Empty, OverflowError):
         value = point.ranges.of(problem.objective)[1]
-        return finite(value) and is_compact(problem.below(value + 1), Exact(), deadline)
+        numbers = Rounded(point.ranges.blur) if point.ranges.blur else Exact()
+        return finite(value) and is_compact(problem.below(mpq(ceil(value)) + 1), numbers, deadline)
     return False
 
 

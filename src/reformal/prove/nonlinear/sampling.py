@@ -6,7 +6,7 @@ import numpy as np
 
 from reformal.certificate.nonlinear.checker import Check, Space
 from reformal.model.nonlinear.floats import Program
-from reformal.prove.nonlinear.numeric import Region
+from reformal.prove.nonlinear.numeric import Region, are_ordinary
 
 _PLAINLY = 1e-4  # of a row's usual size
 
@@ -29,7 +29,8 @@ def is_contradicted(check: Check) -> bool:
         samples = region.samples()
         values = region.values(samples, Program(roots))
         sizes = least * (np.median(np.abs(values), axis=1, keepdims=True) + 1e-6)
-        inside = values[:, region.holds(samples)] / sizes
+        reliable = are_ordinary(values) & are_ordinary(region.values(samples))
+        inside = values[:, reliable & region.holds(samples)] / sizes
         if (inside[2:] < -1).any():
             return True
         ours, theirs = np.diff(inside[:2])
