@@ -13,6 +13,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
 from importlib import import_module
+from multiprocessing import get_context
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -22,6 +23,7 @@ from unittest.mock import patch
 ROOT = Path(__file__).parents[1]
 STORED = ROOT / "tests/core/version1"
 _SECONDS_AN_INPUT, _MEGABYTES, _LONGEST_INPUT = 20, 1500, 3000
+_SECONDS_A_ROUND = 30  # under atheris, memory grows with every input, so processes are renewed
 _WORDS = {
     "lp": "<=,>=,=,->,::,S2::,[,] / 2,^ 2,*,\\*,*\\,```,free,-inf,1e999999999,1e-400,3e1,≤,\xa0,"
     "Bounds,Generals,Binaries,Semi,SOS,Lazy Constraints,End,\\ File written by HiGHS",
@@ -129,18 +131,24 @@ def _restructured(data: bytes, most: int, seed: int) -> bytes:
     return atheris.Mutate(data, most)
 
 
-def main() -> None:
+def _round(target: str, arguments: list[str]) -> None:
     import atheris
 
+    with atheris.instrument_imports(include=["reformal"]):
+        for module in ("read.lp.bulk", "maps.given", "pipeline.run"):
+            import_module(f"reformal.{module}")
+    mutator = {"custom_mutator": _restructured} if target == "certificate" else {}
+    atheris.Setup([sys.argv[0], *arguments], TARGETS[target], **mutator)
+    atheris.Fuzz()
+
+
+def main() -> int:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("target", choices=TARGETS)
     parser.add_argument("replay", nargs="*", help="saved inputs to run instead")
     parser.add_argument("--seconds", type=int, default=60)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    with atheris.instrument_imports(include=["reformal"]):
-        for module in ("read.lp.bulk", "maps.given", "pipeline.run"):
-            import_module(f"reformal.{module}")
     with TemporaryDirectory() as name:
         corpus, dictionary = Path(name, "corpus"), Path(name, "words")
         corpus.mkdir()
@@ -148,21 +156,24 @@ def main() -> None:
             (corpus / str(number)).write_bytes(data)
         spelt = (word.encode().hex("|").split("|") for word in _WORDS[options.target].split(","))
         dictionary.write_text("".join('"\\x{}"\n'.format("\\x".join(word)) for word in spelt))
-        flags = {
-            "max_total_time": options.seconds,
-            "seed": options.seed,
-            "timeout": _SECONDS_AN_INPUT,
-            "rss_limit_mb": _MEGABYTES,
-            "max_len": _LONGEST_INPUT,
-            "dict": dictionary,
-            "print_final_stats": 1,
-        }
-        arguments = [f"-{flag}={value}" for flag, value in flags.items()]
-        mutator = {"custom_mutator": _restructured} if options.target == "certificate" else {}
-        inputs = options.replay or [str(corpus)]
-        atheris.Setup([sys.argv[0], *arguments, *inputs], TARGETS[options.target], **mutator)
-        atheris.Fuzz()
+        for spent in range(0, 1 if options.replay else options.seconds, _SECONDS_A_ROUND):
+            flags = {
+                "max_total_time": min(_SECONDS_A_ROUND, options.seconds - spent),
+                "seed": options.seed + spent,
+                "timeout": _SECONDS_AN_INPUT,
+                "rss_limit_mb": _MEGABYTES,
+                "max_len": _LONGEST_INPUT,
+                "dict": dictionary,
+            }
+            arguments = [f"-{flag}={value}" for flag, value in flags.items()]
+            arguments += options.replay or [str(corpus)]
+            process = get_context("spawn").Process(target=_round, args=(options.target, arguments))
+            process.start()
+            process.join()
+            if process.exitcode:
+                return 1
+    return 0
 
 
 if __name__ == "__main__":
-    main()
+    raise SystemExit(main())
