@@ -12,22 +12,11 @@ from __future__ import annotations
 from importlib import import_module
 
 from .description import Description, Lines, Refusal, no_lines
+from .libraries import LIBRARIES
 
 __all__ = ["Description", "Lines", "Refusal", "adapter_for", "describe", "is_model"]
 
-# Each adapter's model classes, as a top-level package and the name of a class or base class.
-_ADAPTERS = {
-    "gurobi": ["gurobipy.Model"],
-    "copt": ["coptpy.Model", "coptcore.Model"],
-    "highs": ["highspy._Highs"],
-    "scip": ["pyscipopt.Model"],
-    "pyomo": ["pyomo.Model", "pyomo.IBlock"],
-    "pulp": ["pulp.LpProblem"],
-    "ortools": ["ortools.Solver", "ortools.Model", "ortools.CpModel"],
-    "linopy": ["linopy.Model"],
-    "cvxpy": ["cvxpy.Problem"],
-}
-_BY_CLASS = {name: adapter for adapter, names in _ADAPTERS.items() for name in names}
+_BY_CLASS = {name: one.adapter for one in LIBRARIES.values() for name in one.models}
 
 
 def adapter_for(model: object) -> str | None:

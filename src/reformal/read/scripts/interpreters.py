@@ -16,8 +16,8 @@ from typing import IO, NamedTuple
 
 from reformal.deadline import Deadline, OutOfTime
 from reformal.errors import InputError
+from reformal.read.live.libraries import LIBRARIES
 from reformal.read.scripts.child.job import Job
-from reformal.read.scripts.child.libraries import LIBRARIES
 from reformal.read.scripts.imports import imported_modules
 
 _START = os.path.join(os.path.dirname(os.path.abspath(__file__)), "child", "start.py")

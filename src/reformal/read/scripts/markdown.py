@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from reformal.errors import InputError
-from reformal.read.scripts.child.libraries import LIBRARIES
+from reformal.read.live.libraries import LIBRARIES
 
 _FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}|~{3,})[ \t{.]*([\w+-]*)[^`]*")
 _TAG = re.compile(r"^[ \t]*<(/?)python>[ \t]*$", re.MULTILINE)

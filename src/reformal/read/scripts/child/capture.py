@@ -69,7 +69,7 @@ class Capture(Idle):
 
     def _called_by_user(self) -> bool:
         frame = sys._getframe()
-        while frame.f_back and frame.f_globals.get("__package__") == __package__:
+        while frame.f_back and str(frame.f_globals.get("__package__")).startswith(__package__):
             frame = frame.f_back
         return frame.f_code.co_filename in self.sources.trees
 

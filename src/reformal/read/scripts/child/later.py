@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from types import FrameType, ModuleType
 from typing import Any
 
-from .libraries import LIBRARIES
+from ...live.libraries import LIBRARIES
 from .sources import Sources
 from .survey import word
 

@@ -17,9 +17,9 @@ from contextlib import suppress
 from importlib import import_module
 from typing import IO, NoReturn
 
+from ...live.libraries import LIBRARIES
 from . import confine, hooks, mirror
 from .job import Job
-from .libraries import LIBRARIES
 from .worker import Worker
 
 _TRACE_BYTES = 1 << 16
