@@ -91,6 +91,7 @@ def test_without_lean_a_claim_for_all_sizes_stays_tested(example, tmp_path, monk
     result = reformal.check(*example("vertex_cover"), scope="all-sizes", timeout=20)
     assert result.verdict == "tested" and any(toolchain.MISSING in note for note in result.notes)
     started = lean.init(*example("knapsack"), str(tmp_path), Options(), Deadline())
+    assert started.exit_code == 0 and not started
     assert started.verdict == "unknown" and (tmp_path / "Reformulation.lean").exists()
     assert reformal.recheck(*example("knapsack"), tmp_path).message == toolchain.MISSING
 

@@ -155,3 +155,34 @@ def test_limits_that_add_up_to_the_total_are_met_exactly(prefix, script):
     path = script(EVERYDAY)
     draft = best(f"{path}:exactly", f"{path}:at_most")
     assert draft.complete and complaints(prefix, draft) == []
+
+
+PRODUCTS = """
+def a(n, q, w, room):
+    assert room > 0
+    m = gp.Model()
+    x, k = m.addVars(n, vtype=GRB.BINARY), m.addVar(vtype=GRB.INTEGER)
+    m.addConstr(quicksum(w[i] * x[i] for i in range(n)) <= 1)
+    m.addConstr(room * k >= 7)
+    m.setObjective(quicksum(q[i][j] * x[i] * x[j] for i in range(n) for j in range(n)))
+    return m
+
+
+def b(n, q, w, room):
+    m = gp.Model()
+    x, k, z = m.addVars(n, vtype=GRB.BINARY), m.addVar(vtype=GRB.INTEGER), m.addVars(n, n)
+    m.addConstr(quicksum(w[i] * x[i] for i in range(n) if w[i] != 0) <= 1)
+    m.addConstr(k >= math.ceil(7 / room))
+    for i, j in itertools.product(range(n), range(n)):
+        m.addConstr(z[i, j] <= x[i])
+        m.addConstr(z[i, j] <= x[j])
+        m.addConstr(z[i, j] >= x[i] + x[j] - 1)
+    m.setObjective(quicksum(q[i][j] * z[i, j] for i in range(n) for j in range(n)))
+    return m
+"""
+
+
+def test_products_are_linearised_zeros_skipped_and_a_quotient_rounded(prefix, script):
+    path = script(PRODUCTS)
+    draft = best(f"{path}:a", f"{path}:b", "equivalent")
+    assert draft.complete and complaints(prefix, draft) == []

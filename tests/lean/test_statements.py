@@ -53,6 +53,8 @@ def pairs(n, group, size):
             m.addConstr(end[chosen[at]] + size[fun] <= end[fun] + 5, name="a\\n#exit")
     for p, größe in itertools.combinations(range(n), 2):
         m.addConstr(end[p] <= 2 * end[größe] + 1, name="range")
+    for at, (low, high) in enumerate(itertools.pairwise(list(reversed(range(n)))), -1):
+        m.addConstr(at * end[low] <= end[high] + sum(sorted([size[low]] * high)) + 7)
     m.setObjective(end.sum())
     return m
 '''
@@ -101,7 +103,7 @@ def b(n, c):
     [
         (
             "m.addConstr(x.sum() >= -sorted(c[i] for i in range(n))[0] ** 2)",
-            "line 16: a list is sorted",
+            "line 16: a sorted, filtered or nested list is read by position",
         ),
         ("m.addConstr(x.sum() >= -len({c[i] for i in range(n)}))", "members may coincide"),
         ("assert sorted(c) == c", "A does not assume"),

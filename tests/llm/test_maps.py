@@ -107,6 +107,8 @@ def test_wrong_maps_never_refute_and_the_rounds_are_bounded(pair):
         (A, B.replace("o: u + v + w", "o: 3 u + 3 v + 3 w"), RIGHT),
         # Only the objectives are compared.
         (A, B, {"2 x + 2 y + 4 z": "u + v + w"}),
+        # B only hard-codes the values of A's objective.
+        ("min\n 2 x + 3 z\nst\n x + z >= 3\nend", "min\n y\nst\n y >= 6\nend", {"2 x + 3 z": "y"}),
         # A shared name gets another meaning.
         (A, B.replace(" w", " z"), {"x + 2 y + z": "u", "x - y": "v", "y + 3 z": "z"}),
     ],
@@ -118,8 +120,18 @@ def test_the_rules_for_found_maps_apply(tmp_path, a, b, proposed):
         assert check(pair, server).verdict == reformal.check(*pair).verdict != "proved"
 
 
-def test_a_certificate_cannot_smuggle_in_a_forbidden_map(pair, tmp_path):
-    certificate, lax = tmp_path / "proof.json", {"2 x + 2 y + 4 z": "u + v + w"}
+STEMS = "min\n {} + 2 {}\nst\n x1 + y1 >= 1\nend"
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "lax"),
+    [
+        (A, B, {"2 x + 2 y + 4 z": "u + v + w"}),
+        (STEMS.format("x1", "y1"), STEMS.format("y1", "x1"), {"x1": "y1", "y1": "x1"}),
+    ],
+)
+def test_a_certificate_cannot_smuggle_in_a_forbidden_map(tmp_path, a, b, lax):
+    pair, certificate = written(tmp_path, a, b), tmp_path / "proof.json"
     assert reformal.check(*pair, map=lax, certificate=certificate)
     document = json.loads(certificate.read_text())
     certificate.write_text(
@@ -268,8 +280,9 @@ def test_the_rules_apply_to_families(tmp_path):
     pair = packing(tmp_path, "weights, room", "2 * room - 2")
     with pytest.raises(reformal.InputError, match="shared names"):
         admit(pair, {"x[i]": "1 - x[i]"})
-    with pytest.raises(reformal.InputError, match="the name of one of A's"):
-        admit(pair, {}, {"room": "capacity + 1"})
+    for arguments in ("weights, room", "weights, room=5"):
+        with pytest.raises(reformal.InputError, match="a different one of A's"):
+            admit(packing(tmp_path, arguments, "2 * room - 2"), {}, {"room": "capacity + 1"})
     pair = packing(tmp_path, "weights, capacity", "2 * capacity", "y")
     assert admit(pair, {}, {"capacity": "capacity + 1"}).parameter_map is None
     assert admit(pair, {"x[i]": "3 * y[i]"}).same_objective

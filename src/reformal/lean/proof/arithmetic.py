@@ -150,7 +150,9 @@ def products(
     take(fact for product in first for fact in _about_product(product, is_binary))
     if compared:
         take(_multiples(first, compared, goal))
+        rounded = (one for one in compared if "floor" in one.key)
         take(_multiples(list(found), [goal] * (goal in compared), goal))
+        take(_multiples(list(found), rounded, goal))
     for _ in range(2):
         later = [product for product in found if product not in first]
         take(fact for product in later for fact in _about_product(product, is_binary))

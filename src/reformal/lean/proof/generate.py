@@ -88,7 +88,9 @@ class Generator:
         if proof is None and spent < effort:
             self.deadline.step = f"looking for a proof that {one.described()}"
             with self.deadline.attempt(0.7), suppress(RecursionError):
-                proof = self.provers[one.direction].prove(one.clause.term, [], effort)
+                if one.part == "cost" and not spent:  # rows only slow down a rearranged objective
+                    proof = self.provers["data"].prove(one.clause.term, [], Effort.NEAR)
+                proof = proof or self.provers[one.direction].prove(one.clause.term, [], effort)
             self.outcomes[key] = effort, proof
         return proof
 

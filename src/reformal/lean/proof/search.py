@@ -149,10 +149,9 @@ class _Search:
         order, full = self.order, self.effort == Effort.FULL
         if count == 1:
             yield self._rounding
+            yield lambda: (fact for total in list(order.own) for fact in sums.squared(total))
         yield lambda: order.term_by_term(min(count, Effort.NEAR))
         yield lambda: order.comparisons(full and count > 2)
-        if count == self.effort - 1:
-            yield lambda: (fact for total in list(order.own) for fact in sums.squared(total))
         if count == 2:
             yield self._rows_over_the_goal if full else tuple
             yield partial(order.slack, self.loops[0]) if full and len(self.loops) == 1 else tuple
@@ -300,11 +299,19 @@ class _Search:
             if proof := self.prover.integer(term, self.steps):
                 yield Fact(gap(term), by("Integer.gap {}", proof))
 
+    def _has_cases(self, factor: Term) -> bool:
+        """Whether to try 0 and 1: also for data in a guard, and for a stand-in for a product."""
+        if self.hypotheses.is_binary(factor):
+            return True
+        if factor.has_variable:
+            return any(sum(x.has_variable for x in one.factors) > 1 for one in monomials(self.goal))
+        return any(factor in one.parts for one in comparisons(self.goal) if one != self.goal)
+
     def _ask(self, with_multiples: bool) -> Proof | None:
         """Facts on casts and products are used here, and lead to no further rows."""
         facts = [*self.facts.values(), *arithmetic.casts(self.compared, self.atoms)]
         compared = list(self.compared) if with_multiples else []
-        facts += arithmetic.products(self.products, compared, self.goal, self.hypotheses.is_binary)
+        facts += arithmetic.products(self.products, compared, self.goal, self._has_cases)
         if len(facts) == self.asked:
             return None
         self.asked = len(facts)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from reformal.deadline import Deadline
 from reformal.lean.statement import Unstatable
-from reformal.lean.statement.collections import meets
+from reformal.lean.statement.collections import START, meets
 from reformal.lean.statement.formulation import Clause, Stated, declared, stated
 from reformal.lean.statement.names import Names, at_line
 from reformal.lean.statement.values import Label, Value, as_number, as_whole, space_of
@@ -119,17 +119,16 @@ class Stater:
         with names.at_top():
             for axis in parameter.shape:
                 others = {name: one for name, one in meanings.items() if name not in scope}
-                wanted, given = (
-                    names.keys(substituted(axis, others), scope),
-                    names.collection(value),
-                )
-                sizes = wanted.size and given.size and equal(wanted.size, given.size)
-                fits = sizes and names.evident(sizes) and given.is_list == (axis.keys is None)
-                if not (fits and given.entry):
+                wanted = names.keys(substituted(axis, others), scope)
+                given = names.collection(value)
+                sizes = [self._plain(one.size) for one in (wanted, given) if one.size]
+                fits = len(sizes) == 2 and names.evident(equal(*sizes))
+                if not (fits and given.is_list == (axis.keys is None) and given.entry):
                     raise Unstatable(f"{parameter.name} does not evidently get its shape")
                 symbols.append(index(axis.index))
                 scope[axis.index] = place = _key(names.nests(wanted)[0][1], symbols[-1])
-                names.steps = [*names.steps, names.contains(wanted, place)]
+                keys = names.span(START, sizes[1]) if given.is_list else wanted
+                names.steps = [*names.steps, names.contains(keys, place)]
                 value = given.entry(place)
         if parameter.kind == "label":
             if not isinstance(value, Label) or symbols != [value.position]:
@@ -137,6 +136,12 @@ class Stater:
             return None
         body = real(as_number(value)) if parameter.kind == "continuous" else as_whole(value)
         return Function(tuple(symbols), body)
+
+    def _plain(self, size: Term) -> Term:
+        """A size here, where one below zero is as good as zero."""
+        if size.op == "if" and self.names.evident(size.parts[0]):
+            return self._plain(size.parts[1])
+        return size.parts[1] if size.op == "larger" and size.parts[0] == START else size
 
     def linked(self, links: Sequence[Link], phi: FamilyMap | None) -> Claim:
         """The claim with these decisions, and with this map's φ."""

@@ -109,7 +109,7 @@ class Collections(Context):
 
     def sliced(self, whole: Collection, start: Term | None, stop: Term | None) -> Collection:
         if not (whole.is_list and (entry := whole.entry)):
-            raise Unstatable("a filtered or nested list is sliced")
+            raise Unstatable("a sorted, filtered or nested list is sliced")
         size = self.length(whole)
 
         def end(given: Term) -> Term:
@@ -198,7 +198,20 @@ class Collections(Context):
 
         return Collection(passes, distinct=collection.distinct)
 
-    def zipped(self, *lists: Collection, counted: bool = False) -> Collection:
+    def unordered(self, collection: Collection) -> Collection:
+        return Collection(collection.passes, repeats=collection.repeats)
+
+    def backwards(self, collection: Collection) -> Collection:
+        size, entry = collection.size, collection.entry
+        if not (collection.is_list and size and entry):
+            return self.unordered(collection)
+        mirrored = self.listed(size, lambda at: entry(apply("-", plus(size, -1), at)))
+        return replace(mirrored, passes=collection.passes, ordered=False)
+
+    def neighbours(self, collection: Collection) -> Collection:
+        return self.zipped(collection, self.sliced(collection, number(1, "int"), None))
+
+    def zipped(self, *lists: Collection) -> Collection:
         entries = [one.entry for one in lists if one.is_list and one.entry]
         sizes = [one.size for one in lists if one.size]
         if not lists or len(entries) + len(sizes) < 2 * len(lists):
@@ -206,7 +219,7 @@ class Collections(Context):
         size = sizes[0]
         for other in sizes[1:]:
             size = size if self.evident(less(size, other, "≤")) else apply("smaller", size, other)
-        return self.listed(size, lambda at: (at,) * counted + tuple(one(at) for one in entries))
+        return self.listed(size, lambda at: tuple(one(at) for one in entries))
 
     def total(self, collection: Collection, counting: bool = False) -> Term:
         if collection.repeats:

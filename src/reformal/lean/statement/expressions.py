@@ -83,8 +83,10 @@ class Expressions(Operators):
                 return self.variable(family, self.index(index, scope))
             case Apply("and" | "or" | "if"):
                 return self._lazy(node, scope)
-            case Apply("sorted"):
-                raise Unstatable("a list is sorted")
+            case Apply("sorted", (whole, *order)):  # rows and sums take the members in any order
+                for one in filter(may_raise, order):
+                    self.value(one, scope)
+                return self.unordered(self.collection(self.value(whole, scope)))
             case Apply(operator, operands):
                 return self.applied(operator, [self.value(one, scope) for one in operands])
             case Fold():
@@ -126,7 +128,7 @@ class Expressions(Operators):
             return key.member
         entry = self.collection(self.value(base, scope)).entry
         if entry is None:
-            raise Unstatable("a filtered or nested list is read by position")
+            raise Unstatable("a sorted, filtered or nested list is read by position")
         return entry(key)
 
     def _filtered(self, whole: Expression, scope: Indices) -> bool:

@@ -62,8 +62,13 @@ class Operators(Collections):
         first = self.collection(values[0])
         if operator in _PAIRINGS and values[1:] == [number(2, "int")]:
             return self.pairs(first, _PAIRINGS[operator])
-        if operator == "enumerate" and values[1:] in ([], [START]):
-            return self.zipped(first, counted=True)
+        if operator == "enumerate" and (size := first.size):
+            start = as_whole(values[1]) if values[1:] else START
+            stop = size if start == START else apply("+", start, size)
+            return self.zipped(replace(self.span(start, stop), size=size), first)
+        if operator == "*" and first.size == number(1, "int") and first.is_list and first.entry:
+            only = first.entry(START)
+            return self.listed(as_whole(values[1]), lambda _: only)
         is_table = first.entry is not None and not first.is_list
         if operator in (".values", ".items") and is_table and (entry := first.entry):
             pairs = operator == ".items"
@@ -75,6 +80,8 @@ class Operators(Collections):
         methods: dict[str, Callable[..., Value]] = {
             "len": self.length,
             "zip": self.zipped,
+            "reversed": self.backwards,
+            "pairwise": self.neighbours,
             "product": self.product,
             **dict.fromkeys(("to_set", "|", ".union"), self.as_set),
             **dict.fromkeys(("+", "chain"), self.chained),

@@ -9,7 +9,7 @@ from reformal.maps.families.matches import links
 from reformal.maps.families.pair import SIDES
 from reformal.maps.families.types import NOUGHT, FamilyMap
 from reformal.maps.llm.proposal import Proposal
-from reformal.maps.parameters import by_names
+from reformal.maps.parameters import Assignments, by_names
 from reformal.model.system import ONE
 from reformal.pipeline.options import Options
 from reformal.pipeline.parametric import settle
@@ -29,13 +29,14 @@ def admitted(
         return options._replace(map=variables, map_is_proposed=True) if variables else options
     settled = settle(a, b, options, deadline)
     if options.parameter_map is None and (settled.choice is None or settled.choice.guessed):
-        schemas = [one.schema for one in settled.sources]
-        ours = {one.name for one in schemas[0].parameters}
-        named = {} if options.ignore_names else by_names(*schemas)
+        ours, theirs = (one.schema for one in settled.sources)
+        named = {} if options.ignore_names else by_names(ours, theirs)
         if free := {k: v for k, v in proposal.parameters.items() if k not in named}:
             # With a free hand, `capacity + 1` would explain away a slip in B.
-            if settled.choice and settled.choice.others and not {*free.values()} <= ours:
-                raise InputError("each parameter of B must be given the name of one of A's")
+            paired = next(Assignments(ours, theirs, named, deadline).all(), None) is not None
+            unused = {one.name for one in ours.parameters} - named.keys()
+            if paired and len(unused.intersection(free.values())) < len(free):
+                raise InputError("each parameter of B must get the name of a different one of A's")
             options = options._replace(parameter_map=free)
             settled = settle(a, b, options, deadline)
     # The rules for variables can be checked only on translations.

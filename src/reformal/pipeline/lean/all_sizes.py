@@ -81,7 +81,7 @@ def prove(settled: Settled, options: Options, outputs: Outputs, deadline: Deadli
         return unproved(toolchain.MISSING)
     try:
         problem = problem_of(settled, options, deadline)
-        draft, reason = None, None
+        draft, reason, deadline.interrupted = None, None, None
         with deadline.attempt(0.5):  # Lean needs its time too, and so does the proof for all data
             draft = problem.best(thorough=False)
         if draft is None:
@@ -96,6 +96,7 @@ def prove(settled: Settled, options: Options, outputs: Outputs, deadline: Deadli
             if draft.stuck
             else "no map was found"
         )
+        first += ", and a longer --timeout may help" * bool(deadline.interrupted)
         return unproved(f"{first}; `reformal lean init` writes a project to finish")
     if reason is not None:
         return unproved(f"the generated proof fails its audit: {reason}")
