@@ -24,6 +24,7 @@ _MOST_VIEWS_TO_NEAR_MATCH = 30
 _MOST_VIEWS_TO_RESCALE = 10
 _MOST_UNIT_CHANGES = 8
 _FEW_PARTS = 2
+_MOSTLY = 30  # rows that match for each part that does not
 _FEW_NONZEROS = 500  # up to here, finding units costs less than finding a near match
 
 
@@ -40,6 +41,7 @@ class Proposer:
         self._likely: list[View] = []  # views without an exact match, for later rounds
         self._enumerated: list[View] = []
         self._near_matched = 0
+        self._near_pairings: dict[View, Pairing] = {}
         self._seen: set[object] = set()
 
     def likely_rounds(self) -> list[Round]:
@@ -177,6 +179,12 @@ class Proposer:
             for candidate in self.candidates.of(view, pairing):
                 yield candidate
                 found = candidate.pair.comparison
+                if (
+                    not candidate.arbitrary
+                    and len(found.alignment.rows_a) > _MOSTLY * found.open_parts
+                ):
+                    self._near_pairings[view] = pairing
+                    return
                 good = found.open_parts <= _FEW_PARTS or not (found.only_a and found.only_b)
                 if good and not candidate.arbitrary:
                     return
@@ -191,7 +199,13 @@ class Proposer:
         if reversed_sense:
             theirs = replace(theirs, objective=theirs.objective.times(-ONE))
         changes = unit_changes(
-            models, (ours, theirs), view.anchors, tolerance, self.deadline, near=near
+            models,
+            (ours, theirs),
+            view.anchors,
+            tolerance,
+            self.deadline,
+            near=near,
+            known=self._near_pairings.get(view),
         )
         for pairing, units in islice(changes, _MOST_UNIT_CHANGES):
             yield from self.candidates.in_units(view, pairing, units)

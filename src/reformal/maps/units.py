@@ -36,7 +36,9 @@ def unit_changes(
     deadline: Deadline,
     *,
     near: bool,
+    known: Pairing | None = None,
 ) -> Iterator[tuple[Pairing, Units]]:
+    """A `known` pairing, under which most rows match as they are, is tried first."""
     scales = _scales(systems[0], deadline), _scales(systems[1], deadline)
     standard = [_standard(*both) for both in zip(systems, scales, strict=True)]
 
@@ -56,6 +58,7 @@ def unit_changes(
     shapes = drawn(*(_shape(one, system) for one, system in zip(standard, systems, strict=True)))
 
     def pairings() -> Iterator[Pairing]:
+        yield from filter(None, [known])
         found = exact_pairing(shapes, anchors, deadline)
         if found and not found.arbitrary:
             yield found
