@@ -20,6 +20,7 @@ from reformal.batch.task import Limits, Line, Task, failure
 from reformal.batch.worker import Worker, cores
 from reformal.certificate.statement import Claim
 from reformal.errors import InputError
+from reformal.pipeline.options import Scope
 from reformal.report.abridged import abridged
 
 _INSTRUCTIONS = """Reformal decides whether optimization model B is the same problem as model A.
@@ -47,8 +48,8 @@ Claimed = Annotated[
         " maps both ways keep feasibility and the objective. optimum: B's optima are optima of A"
     ),
 ]
-Scope = Annotated[
-    Literal["instance", "all-data", "all-sizes"],
+Scoped = Annotated[
+    Scope,
     Field(description="These numbers only, all data up to some sizes, or all sizes (needs Lean)"),
 ]
 Object = dict[str, Any] | str | None
@@ -82,7 +83,7 @@ class Tools:
         a: A,
         b: B,
         claim: Claimed = "equivalent",
-        scope: Scope = "instance",
+        scope: Scoped = "instance",
         map: Map = None,
         on: On = None,
         ignore_names: IgnoreNames = False,
@@ -128,7 +129,7 @@ class Tools:
         b: B,
         certificate: Annotated[str, Field(description="The path of a proof that check wrote")],
         claim: Claimed = "equivalent",
-        scope: Scope = "instance",
+        scope: Scoped = "instance",
         map: Map = None,
         on: On = None,
         ignore_names: IgnoreNames = False,

@@ -6,15 +6,14 @@ import os
 import pickle
 from time import perf_counter
 
-from reformal.batch.pairs import claim_options
 from reformal.batch.task import Limits, Line, Task
-from reformal.deadline import Deadline, OutOfTime
+from reformal.deadline import Deadline
 from reformal.errors import InputError
 from reformal.model.model import Model
 from reformal.pipeline import run
 from reformal.pipeline.options import Options, Outputs
 from reformal.read import scripts
-from reformal.read.scripts.program import names_script
+from reformal.read.scripts.program import is_code
 
 _SHARE_FOR_MODELS = 1 / 32  # of the memory limit, pickled; in memory they take several times that
 _UNCONFINED = (
@@ -31,20 +30,13 @@ class Grader:
 
     def grade(self, task: Task) -> Line:
         start, deadline = perf_counter(), Deadline(task.seconds)
-        options = claim_options(task.options)
+        options = Options.among(task.options)
         try:
             os.chdir(task.folder)
             self._refuse_unconfined(task)
             line = self._answer(task, options, deadline)
-        except InputError as error:
-            line = task.failure(str(error))
-        except OutOfTime:
-            line = run.timed_out(options.claim, deadline).to_dict()
-        except MemoryError:
-            line = task.failure(f"memory ran out while {deadline.step}")
         except Exception as error:
-            cause = f"{type(error).__name__}: {error}"
-            line = task.failure(f"Reformal itself failed while {deadline.step}: {cause}")
+            line = run.stopped(options.claim, deadline, error).to_dict()
         if "seconds" in line:
             line["seconds"] = round(perf_counter() - start, 6)
         return line
@@ -53,9 +45,8 @@ class Grader:
         # A certificate that is a folder holds Lean code.
         sources = [task.a, task.b, task.command == "recheck" and task.options["certificate"]]
         for source in () if self.limits.unconfined else sources:
-            is_code = isinstance(source, str) and (names_script(source) or os.path.isdir(source))
-            if is_code and not scripts.confinement_available():
-                raise InputError(_UNCONFINED, str(source))
+            if isinstance(source, str) and is_code(source) and not scripts.confinement_available():
+                raise InputError(_UNCONFINED, source)
 
     def _answer(self, task: Task, options: Options, deadline: Deadline) -> Line:
         a, b = task.a, task.b

@@ -12,25 +12,19 @@ from itertools import islice
 from pathlib import Path
 
 from reformal.read.scripts.imports import imported_modules
+from reformal.read.scripts.program import PARAMETERS, file_of, names_script
 
 _MOST_IN_A_FOLDER = 2000
 _REMEMBERED = 1024
-_CODE = re.compile(r"(?is)(.*\.(?:py|md))(?::[^/\\]+)?")
 # A pattern reads answers, and code for a newer Python, which the parser would refuse.
 _STRING = re.compile(r"""(?=["']([^"'\n\\\0]{1,250})["'])""")
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}|%\d*[sd]|\*+")
 _SUFFIX = re.compile(r"\.\w+$")
-_COMPANIONS = ("parameters.json", "formulation.json")  # Readers look for these beside a script.
+_COMPANIONS = (PARAMETERS, "formulation.json")  # Readers look for these beside a script.
 
 
 def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:32]
-
-
-def file_of(source: str) -> str:
-    """Without what `script.py:name` chooses."""
-    match = _CODE.fullmatch(source)
-    return match[1] if match else source
 
 
 def files_under(path: str) -> Iterator[str]:
@@ -66,7 +60,7 @@ class Inputs:
             one = waiting.pop()
             if one not in found and one not in self.written and (hashed := self._digest(one)):
                 found[one] = hashed
-                if one.endswith(".py") or (one == path and _CODE.fullmatch(one)):
+                if one.endswith(".py") or (one == path and names_script(one)):
                     waiting += self._named_by(one, home)
         return found
 

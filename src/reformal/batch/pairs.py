@@ -149,18 +149,14 @@ def checked(given: Mapping[str, Any]) -> dict[str, Any]:
         ):
             raise InputError(f"{name} must be {wanted}, not {value!r:.60}")
         options[name] = dict(value) if isinstance(value, Mapping) else value
-    claim_options(options).validate()
+    Options.among(options).validate()
     deadline_for(options.get("timeout"))
     return options
 
 
-def claim_options(options: Mapping[str, Any]) -> Options:
-    return Options.among(options)
-
-
 def seconds_for(options: Mapping[str, Any], *sources: object) -> float:
     """The time that `check` would allow."""
-    return deadline_for(options.get("timeout"), *sources, options=claim_options(options)).left()
+    return deadline_for(options.get("timeout"), *sources, options=Options.among(options)).left()
 
 
 def _model(given: Mapping[str, Any], side: str, options: Mapping[str, Any]) -> object:

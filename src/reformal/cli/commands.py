@@ -22,6 +22,7 @@ from reformal.pipeline.run import (
     run_check,
     run_cuts,
     run_recheck,
+    stopped,
     timed_out,
     without_cuts,
 )
@@ -91,11 +92,8 @@ def _result(arguments: Namespace) -> Result | Cuts:
 
     try:
         result = with_progress(work, deadline)
-    except MemoryError:
-        return error_result(options.claim, InputError(f"memory ran out while {deadline.step}"))
     except Exception as error:
-        cause = f"Reformal itself failed while {deadline.step}: {type(error).__name__}: {error}"
-        return error_result(options.claim, InputError(cause))
+        return stopped(options.claim, deadline, error)
     if result is None:
         return replace(timed_out(options.claim, deadline), seconds=round(monotonic() - start, 6))
     return result

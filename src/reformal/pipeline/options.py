@@ -1,11 +1,11 @@
-"""What the user asked for. Nothing here needs NumPy, so a batch starts its workers at once."""
+"""What the user asked for. Nothing here needs NumPy, so `--help` answers at once."""
 
 from __future__ import annotations
 
 import math
 import os
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
 from reformal.deadline import Deadline
 from reformal.errors import InputError
@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 Path = str | os.PathLike[str]
 DEFAULT_TOLERANCE = 1e-11
 CLAIMS = ("equivalent", "reformulation", "optimum")
-SCOPES = ("instance", "all-data", "all-sizes")
+Scope = Literal["instance", "all-data", "all-sizes"]
+SCOPES = get_args(Scope)
 _LOOSEST_TOLERANCE = 0.01
 _BASE_SECONDS, _LLM_SECONDS, _AGENT_SECONDS = 60.0, 300.0, 1800.0
 _BYTES_A_SECOND = 1_000_000

@@ -14,14 +14,7 @@ from reformal.errors import Forbidden, InputError
 from reformal.model.model import Model
 from reformal.pipeline import files, instance
 from reformal.pipeline.cuts import Cuts, classify
-from reformal.pipeline.options import (
-    Options,
-    Outputs,
-    Path,
-    Question,
-    as_path,
-    text_size,
-)
+from reformal.pipeline.options import Options, Outputs, Path, Question, as_path, text_size
 from reformal.pipeline.posing import pose
 from reformal.pipeline.search import Search
 from reformal.read import load_model, read_text
@@ -31,7 +24,7 @@ _SECONDS_TO_DRAW = 20.0
 _LARGE_FILE, _HUGE_FILE = 2_000_000, 75_000_000
 
 
-def error_result(claim: str, error: InputError) -> Result:
+def error_result(claim: str, error: InputError | str) -> Result:
     return Result("error", claim, str(error), message=str(error))
 
 
@@ -40,13 +33,19 @@ def timed_out(claim: str, deadline: Deadline) -> Result:
     return Result("unknown", claim, "no answer in the time allowed", notes=(note,))
 
 
-def _stopped(claim: str, deadline: Deadline, error: InputError | OutOfTime | Rejected) -> Result:
+def stopped(claim: str, deadline: Deadline, error: Exception) -> Result:
+    """The result of work that ended in this exception."""
     if isinstance(error, Rejected):
         # The search and the checker disagree, and only the checker's word counts.
         return Result("unknown", claim, f"an answer was found but failed its check: {error}")
-    return (
-        error_result(claim, error) if isinstance(error, InputError) else timed_out(claim, deadline)
-    )
+    if isinstance(error, OutOfTime):
+        return timed_out(claim, deadline)
+    if isinstance(error, InputError):
+        return error_result(claim, error)
+    if isinstance(error, MemoryError):
+        return error_result(claim, f"memory ran out while {deadline.step}")
+    cause = f"{type(error).__name__}: {error}"
+    return error_result(claim, f"Reformal itself failed while {deadline.step}: {cause}")
 
 
 def guarded(claim: str, deadline: Deadline, work: Callable[[], Result]) -> Result:
@@ -56,7 +55,7 @@ def guarded(claim: str, deadline: Deadline, work: Callable[[], Result]) -> Resul
     try:
         result = work()
     except (InputError, OutOfTime, Rejected) as error:
-        result = _stopped(claim, deadline, error)
+        result = stopped(claim, deadline, error)
     finally:
         if collecting:
             gc.enable()
@@ -75,10 +74,10 @@ def _reads_well_in_parallel(source: object) -> bool:
 
 def _may_take_data(source: object) -> bool:
     """A loaded model may have come from a script."""
-    from reformal.read.scripts.program import names_script
+    from reformal.read.scripts.program import is_code
 
     if isinstance(source, str | os.PathLike):
-        return names_script(os.fsdecode(source)) or os.path.isdir(source)
+        return is_code(os.fsdecode(source))
     return isinstance(source, Model)
 
 
@@ -189,7 +188,7 @@ def _recheck(
     if options.scope != "instance":
         from reformal.pipeline import parametric
 
-        return parametric.recheck(a, b, path, options, deadline)
+        return parametric.recheck(a, b, text, options, deadline)
     return instance.recheck(lambda: question_of(a, b, options, deadline), text, options, deadline)
 
 
@@ -200,7 +199,7 @@ def run_cuts(a: object, b: object, options: Options, deadline: Deadline) -> Cuts
             raise InputError("cuts takes linear and quadratic models; use check for nonlinear ones")
         return classify(Search(question, deadline))
     except (InputError, OutOfTime, Rejected) as error:
-        return without_cuts(_stopped(options.claim, deadline, error))
+        return without_cuts(stopped(options.claim, deadline, error))
 
 
 def without_cuts(result: Result) -> Cuts:

@@ -58,6 +58,17 @@ def names_script(source: str) -> bool:
     return bool(_CHOICE.fullmatch(source))
 
 
+def is_code(source: str) -> bool:
+    """Whether reading it means running it."""
+    return names_script(source) or os.path.isdir(source)
+
+
+def file_of(source: str) -> str:
+    """Without what `script.py:name` chooses."""
+    match = _CHOICE.fullmatch(source)
+    return match[1] if match else source
+
+
 def is_generated(program: Program) -> bool:
     """Whether it is FormulationBench's solve.py."""
     return bool(_GENERATED.search(program.code)) and not program.name

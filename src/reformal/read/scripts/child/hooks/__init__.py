@@ -7,6 +7,7 @@ library's modules, the function that changes it once it is imported.
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
@@ -24,7 +25,7 @@ def _sqlite3(module: Any) -> None:
 
 
 def install() -> None:
-    patches = {"sqlite3": _sqlite3}
+    patches: dict[str, Callable[[Any], None]] = {"sqlite3": _sqlite3}
     for library in LIBRARIES.values():
         patches.update(import_module(f".{library.adapter}", __name__).PATCHES)
     sys.meta_path.insert(0, AfterImport(patches))
