@@ -131,6 +131,7 @@ def _rewrites(pair: Pair, side: Side) -> list[str]:
     values = {undo.variable: undo.form for undo in reduced.way_back if isinstance(undo, Assign)}
     bounds, starts = 0, reduced.original.rows.matrix.starts
     written_alone = set((starts[1:] - starts[:-1] == 1).nonzero()[0].tolist())
+    gone = set(range(len(names))).difference(reduced.kept, reduced.meanings)
     for step in reduced.steps:
         variable = getattr(step, "variable", len(names))
         if isinstance(step, steps.Fix) and variable < len(names):
@@ -140,6 +141,8 @@ def _rewrites(pair: Pair, side: Side) -> list[str]:
             grouped["linearises {}"].append(f"{names[step.binary]} * {names[step.other]}")
         elif type(step) in _STEP_WORDS and variable < len(names):
             grouped[_STEP_WORDS[type(step)]].append(names[variable])
+        elif variable in gone:
+            grouped["leaves out {}"].append(names[variable])
         bounds += isinstance(step, steps.Bound) and step.row in written_alone
     own = pair.own[side]
     if own:

@@ -13,8 +13,8 @@ from markupsafe import Markup
 from reformal.batch.summary import agrees, kind_of_difference
 from reformal.report.changes import counted
 from reformal.report.html.document import badge, clipped, document
+from reformal.report.phrases import point_text
 from reformal.report.printable import printable
-from reformal.report.terminal import point_text
 from reformal.result import EXIT_CODES
 
 _COLUMNS = ("id", "verdict", "label", "graded", "kind", "seconds", "summary")

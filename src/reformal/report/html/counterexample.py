@@ -16,7 +16,7 @@ from reformal.report.changes import counted
 from reformal.report.html.differences import place
 from reformal.report.html.document import clipped, model_tag, section, table
 from reformal.report.html.evaluation import Evaluated, Evaluation, point_names, points_of
-from reformal.report.terminal import short, witness_title
+from reformal.report.phrases import short, witness_title
 from reformal.result import Result
 
 _MOST_VARIABLES, _MOST_CONSTRAINTS = 16, 8

@@ -27,7 +27,7 @@ from reformal.report.html.evaluation import Evaluation, bears_out, evaluate
 from reformal.report.html.overlay import Overlay, overlay_of, pair_of
 from reformal.report.html.picture.figures import region_figures
 from reformal.report.html.picture.sparsity import patterns
-from reformal.report.terminal import changes_of, coverage_lines, evidence_text
+from reformal.report.phrases import changes_of, coverage_lines, evidence_text
 from reformal.result import Result
 
 _SECONDS_TO_DRAW = 5.0
