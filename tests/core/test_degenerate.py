@@ -17,6 +17,14 @@ SAME = {
         "min z; c: z + 3 x >= 0; d: x <= 0; bounds z free; bin x",
         "min - 3 p; d: p <= 0; bin p",
     ),
+    "one point, and an objective variable on each side": (
+        "min z; c: z - 2 y = 0; d: x <= 1; bounds z free; y = 2; 1 <= x <= 3; int x y",
+        "min t; c: t - 2 q >= 0; d: p <= 1; bounds t free; q = 2; 1 <= p <= 3; int p q",
+    ),
+    "unbounded, in powers of ten": (
+        "max 2 x; c: 3 z >= 6; bounds 1 <= y <= 3; z >= 1",
+        "max 0.4 p; c: 300 r >= 6; bounds 1000 <= q <= 3000; r >= 0.01",
+    ),
     "shifts without rows": (
         "min - 2 x; bounds -1 <= x <= 1; -2 <= y <= 0; int x y",
         "min - 2 p + 2; bounds p <= 2; q <= 2; int p q",
@@ -43,6 +51,11 @@ SAME = {
     ),
 }
 ROUNDED = {
+    "seventeen digits": (
+        "max x; c: 9.0339 x <= 18.0678; bounds x <= 5; int x",
+        "max p + q; c: 9.0338999999999992 p + 9.0338999999999992 q <= 18.067799999999998; "
+        "d: p + q <= 5; int p q",
+    ),
     "a repeated equality": (
         "min x + 2 y; c: 1.23457 x + 7.65431 y = 10.12345",
         "min p + 2 q; c: 1.23457 p + 7.65431 q = 10.12345; "
@@ -85,6 +98,11 @@ def test_best_completions_may_agree_only_in_order():
     b = "min 5 x + w; c: x - w <= 1; bounds x <= 2; w <= 3; int x w"
     proved(a, b, evidence=None, on="x")
     assert refuted(a, b.replace("5 x", "- x"), on="x")["kind"] == "order"
+
+
+def test_a_completion_may_improve_for_ever():
+    b = "max 5 x - u; c: 2 x - 2 u >= 1; bounds u free"
+    assert refuted("max 5 x", b)["kind"] == "value"
 
 
 def test_a_ray_may_move_a_member_of_a_set():

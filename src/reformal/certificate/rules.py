@@ -112,7 +112,13 @@ def _valued(
     costs, matrix = reduced.original.objective.costs.floats, reduced.original.rows.matrix
     used = np.bincount(matrix.columns, minlength=len(costs)) > 0
     costed = (used & (costs != 0)).nonzero()[0]
-    if len(costed) == 1:
+    variables, lone = (
+        reduced.original.variables,
+        costed[costed < len(reduced.original.variables.names)],
+    )
+    # A decision that stays within two bounds is no objective variable.
+    boxed = np.isfinite(variables.upper.floats[lone] - variables.lower.floats[lone]).any()
+    if len(costed) == 1 and (costed[0] in gone or not boxed):
         rows = matrix.rows[matrix.columns == costed[0]]
         costed = np.setdiff1d(matrix.columns[np.isin(matrix.rows, rows)], costed)
     idle = () if in_rows else (~used & (costs != 0)).nonzero()[0].tolist()

@@ -28,6 +28,7 @@ from reformal.simplify.unround import unround
 Pairs = Mapping[int, int]  # from A's variables to B's, as the rewriters number them
 _MOST_VARIABLES_TO_ENUMERATE = 80
 _MOST_VIEWS = 100
+TINY = 4  # variables; up to here, single parts of a sum are tried as decisions too
 
 
 class Draft:
@@ -211,7 +212,15 @@ class Views:
         unfixed = [draft.state.copy() for draft in self._start[:2]]
         for state in unfixed:
             tidy(state, range(len(state.domains)), self.deadline, slacks=False)
-        for drafts in (list(self.tidied(self.bound)), list(map(Draft, unfixed))):
+        slackless = [state.copy() for state in unfixed]
+        for state, kept in zip(slackless, self.kept(self.bound), strict=True):
+            hulls = enumerate(domain.hull() for domain in state.domains)
+            fixed = {j for j, (lower, upper) in hulls if lower is not None and lower == upper}
+            tidy(state, kept | fixed, self.deadline)
+        for drafts in (
+            list(self.tidied(self.bound)),
+            *([*map(Draft, s)] for s in (unfixed, slackless)),
+        ):
             evened = False
             for side, kept in enumerate(self.kept(self.bound)):
                 state = drafts[side].state.copy()
@@ -223,7 +232,7 @@ class Views:
                         evened |= len(state.variables) == goal
                         merged = [*drafts[:side], Draft(state.copy()), *drafts[side + 1 :]]
                         yield self.of(merged[0], merged[1], self.bound)
-            if not evened:
+            if not evened or max(len(draft.state.variables) for draft in drafts) <= TINY:
                 yield self.of(drafts[0], drafts[1], self.bound)
 
     def enumerated(self, pairs: Pairs) -> Iterator[Iterator[View]]:

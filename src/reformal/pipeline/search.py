@@ -9,7 +9,7 @@ from reformal.certificate.checker import accept
 from reformal.certificate.pair import OTHER
 from reformal.deadline import Deadline, OutOfTime
 from reformal.maps.candidates import Candidates
-from reformal.maps.views import Views
+from reformal.maps.views import TINY, Views
 from reformal.pipeline.attempt import Attempt
 from reformal.pipeline.nearness import (
     is_closest_of_all,
@@ -71,8 +71,7 @@ class Search:
     def _refutation(self) -> Proved | Attempt | Contrast | None:
         statement, facts, trials = self.statement, self.facts, self.trials
         refuting = self._refuting_attempt(partial(is_near, facts=facts))
-        doubtful = (one for one in trials.attempts if one.prover.dismissed and not one.failure)
-        if not all(map(self._unrounded_failures, doubtful)):
+        if any(one.prover.dismissed for one in self._undecided()):
             # Under some map the models differ only by what rounding explains.
             return refuting if refuting and trials.proposer.finished else None
         if refuting is not None and statement.claim == "equivalent":
@@ -97,7 +96,11 @@ class Search:
 
     def _every_renaming(self) -> Proved | Contrast | None:
         sizes = {len(model.variables.names) for model in self.statement[:2]}
-        tried = self.trials.exhausted and len(sizes) == 1 and not self.rounding.noise
+        tried = (
+            self.trials.exhausted
+            and (len(sizes) == 1 or max(sizes) <= TINY)
+            and not self.rounding.noise
+        )
         contrast, survivors = rule_out_renamings(self.facts, all_failed=tried)
         view = self.trials.proposer.views.as_written(self.statement.bound)
         for pairing, units in survivors:
@@ -108,6 +111,10 @@ class Search:
                     if attempt.failure is None:
                         return None
         return contrast
+
+    def _undecided(self) -> list[Attempt]:
+        tried = (one for one in self.trials.attempts if one.settled and not one.failure)
+        return [one for one in tried if not self._unrounded_failures(one)]
 
     def _unrounded_failures(self, attempt: Attempt) -> list[Attempt]:
         failed = (one for one in self._without_rounding if one.failure)
@@ -139,13 +146,14 @@ class Search:
                 continue
             if self.trials.proposer.finished and basis == "forced":
                 return attempt
-            undecided = (one for one in self.trials.attempts if one.settled and not one.failure)
             if any(
                 one.candidate.basis != "trial" and one.rank[1] <= attempt.rank[1]
-                for one in undecided
+                for one in self._undecided()
             ):
                 return None
-            if basis == "forced" or is_plainly_near(attempt):
+            aligned = len(attempt.candidate.pair.comparison.alignment.rows_a)
+            grounded = aligned or not attempt.candidate.arbitrary or self.trials.exhausted
+            if basis == "forced" or (is_plainly_near(attempt) and grounded):
                 return attempt
             if self.trials.every_map_tried and near(attempt):
                 return attempt

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from reformal.certificate import rules
 from reformal.certificate.checker import Accepted, Certificate, Mapped, accept_pair
 from reformal.certificate.pair import Pair
-from reformal.maps.candidates import Candidate
+from reformal.maps.candidates import Candidate, Candidates
 from reformal.maps.propose import Proposer
 from reformal.maps.units import Units
 from reformal.maps.views import Pairs, View, Views
@@ -204,8 +204,10 @@ class Trials:
         return None
 
     def _try(self, view: View, partners: Indices, units: Units) -> Proved | None:
-        for candidate in self.proposer.candidates.as_decisions(view, partners, units):
-            if (attempt := self.admit(candidate)) and self._is_new(attempt):
+        # The proposer may have made this candidate before, and it was never settled.
+        for candidate in Candidates(self.proposer.views).as_decisions(view, partners, units):
+            failed = [one.equations for one in self.attempts if one.failure]
+            if (attempt := self.admit(candidate)) and attempt.equations not in failed:
                 return self.settle(attempt, 0.3)
         return None
 

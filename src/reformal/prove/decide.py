@@ -1,4 +1,8 @@
-"""Decide whether every point of a system meets a constraint."""
+"""Decide whether every point of a system meets a constraint.
+
+A `Proof` without a tree says that Z3 proved it, and a check trusts that. So any other prover has to
+return a tree or a point.
+"""
 
 from __future__ import annotations
 

@@ -91,7 +91,7 @@ class _Objectives:
             if failure := prover.excluded_from(other, answer.point) or self._add(answer.point):
                 return failure
             if not self.any_order:
-                return self._different_values()
+                return self._different_values() or self._unmatched(answer)
             tried, phi = (phi, knots), _fit(self.pool)
             knots = [] if phi else sorted({(one.a, one.b) for one in self.pool})
             rising = all(p[0] < q[0] and p[1] < q[1] for p, q in pairwise(knots))
@@ -116,6 +116,17 @@ class _Objectives:
         if self.pair.has_own_costs():
             return self.prover.valued(point)
         return Valued(point, *(self.pair.system(side).objective.value(point) for side in OTHER))
+
+    def _unmatched(self, missed: Missed) -> Misvalued | None:
+        """Even where a model has no best completion, this one is better than all the other's."""
+        source = missed.obligation.source
+        value = self.pair.system(source).objective.value(missed.point)
+        best = self.prover.best(OTHER[source], missed.point)
+        if best.status != "optimal" or best.point is None or value >= best.value:
+            return None
+        values = (value, best.value) if source == "a" else (best.value, value)
+        clear = self.prover.rounding.separates(*values)
+        return Misvalued([Valued(best.point, *values)], self.prover.by_smt) if clear else None
 
     def _different_values(self) -> Misvalued | None:
         apart = [one for one in self.pool if self.prover.rounding.separates(one.a, one.b)]

@@ -128,6 +128,7 @@ class Pairings:
                 scales = [ONE]
             else:
                 scales = [sign * size for size in self._guessed_sizes(i, j)]
+                scales += [low / start] if low * start * sign > 0 else []
             for scale in filter(None, scales):
                 if all(x - low == scale * (y - start) for x, y in ends):
                     yield scale, low - scale * start
@@ -137,12 +138,13 @@ class Pairings:
         a, b = self.systems.values()
         costed = i in a.objective.terms and j in b.objective.terms
         used = a.occurrences[i] or b.occurrences[j]
-        self._guessed |= self.values_differ if costed else bool(used)
+        by_tens = self.values_differ or not self.solved
+        self._guessed |= by_tens if costed else bool(used)
         if not costed:
             return [ONE]
         ratio = abs(b.objective.terms[j] / a.objective.terms[i])
         below = mpq(10) ** math.floor(math.log10(approximate(ratio)))
-        return [ONE, below, 10 * below] if self.values_differ else [ONE, ratio]
+        return [ONE, ratio, below, 10 * below] if by_tens else [ONE, ratio]
 
     def _landmarks(self, side: Side, place: int) -> list[Limit]:
         quantity = side, self.reduced[side].meaning(place), self.systems[side], Form({place: ONE})

@@ -1,8 +1,11 @@
 """The rewrites that a certificate may use, one in each file.
 
 Each keeps the values that the remaining variables may take, and their best objective value, or
-records by how much it rounds. Only `apply` has to be trusted. A new rewrite joins `STEPS`. If it
-removes a variable, the function that lists where it might apply joins `MOVES`, for the search.
+records by how much it rounds. Only `apply` has to be trusted. It appends its way back to
+`state.way_back`, and notes in `state.liberties` what the rules for found maps restrict.
+
+A new rewrite has fields of int, mpq, Terms or Sequence[Tree], and joins `STEPS`. If it removes a
+variable, the function that lists where it might apply joins `MOVES`, and the search then tries it.
 """
 
 from collections.abc import Callable, Container, Iterator
