@@ -39,6 +39,10 @@ PROVED = {
         "p 1 4, q 1 3, e, g; min e + q; e == exp(p); g == log(p); g + q >= 2",
     ),
     "an epigraph": ("x 1 4; min x * log(x) - x", "x 1 4, t; min t; t >= x * log(x) - x"),
+    "a loose bound on an epigraph": (
+        "x 1 4; min x * log(x) - x",
+        "x 1 4, t -2 9; min t; t >= x * log(x) - x",
+    ),
     "a hyperbolic cone": ("x 1 4; min x + 4 / x", "x 1 4, w 0 _; min x + 4 * w; w * x >= 1"),
     "a rotated cone": (
         "x 1 4, y 1 3; min (x**2 + 1) / y",
@@ -172,6 +176,10 @@ REFUTED = {
     "a small term beside a large one": (
         "x 0 1; min exp(x); x + 0.1234567890123456 + 1e12 <= 1e12 + 1",
         "x 0 1; min exp(x); x + 0.5 + 1e12 <= 1e12 + 1",
+    ),
+    "a tight bound on an epigraph": (
+        "x 1 4; min x * log(x) - x",
+        "x 1 4, t -0.5 9; min t; t >= x * log(x) - x",
     ),
     "a flat stretch": ("x -1 3; min x", "x -1 3; min (x**2)**1.5 + x**3"),
     "a big-M that is too small": (

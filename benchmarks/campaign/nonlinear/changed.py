@@ -51,6 +51,9 @@ def changed(rng: Random) -> Case:
         points = [(x, {**u, "spare": 1}) for x, u in points]
     # A mistake away from the optimum does not move it.
     holds = None if difference and claim == "optimum" else not difference
+    loose = len(pair.b.variables) > len(pair.a.variables) and all(r[0] != r[2] for r in pair.b.rows)
+    if loose and claim == "reformulation":  # a cone's height may stay above the norm
+        holds = False
     kind = "mistake" if difference else "mixed" if not pair.forward else "change"
     kind = "change, not injective" if kind_of(index) == "not_injective" else kind
     return Case(kind, a, b, options, holds, points).turned(rng)

@@ -109,14 +109,15 @@ def _of_map(case: Case, result: Any) -> str | None:
     return None
 
 
+def _point(program: Program, texts: Mapping[str, str]) -> Point:
+    return {name: gmpy2.mpfr(Fraction(texts.get(name, "0")), BITS) for name in program.variables}
+
+
 def _of_counterexample(case: Case, result: Any) -> str | None:
     found = result.counterexample
     side = "ab".index(found["feasible_in"])
     own, other = (case.a, case.b)[:: -1 if side else 1]
-    points = [
-        {name: gmpy2.mpfr(Fraction(point.get(name, "0")), BITS) for name in own.variables}
-        for point in found.get("points") or [found["point"]]
-    ]
+    points = [_point(own, point) for point in found.get("points") or [found["point"]]]
     if not all(allows(own, point, _slack(own, found)) for point in points):
         return "the counterexample is not allowed by its own model"
     if found["kind"] == "infeasible":
@@ -131,6 +132,10 @@ def _of_counterexample(case: Case, result: Any) -> str | None:
         return None
     if found["kind"] == "feasibility" and not found.get("within"):
         return "both models allow the point" if any(allows(other, at) for at in images) else None
+    if found["kind"] == "optimum" and images and not (found.get("within") or _projects(result)):
+        better = _point(other, found["better_in_a"])
+        fine = allows(other, images[0]) and other.cost(images[0]) <= other.cost(better)
+        return "B's optimum is as good in A as the better point" if fine else None
     if found["kind"] == "order" and len(images) == 2 and not _projects(result):
         orders = compared(*map(own.cost, points)), compared(*map(other.cost, images))
         return "both models order the points alike" if orders[0] == orders[1] else None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -19,7 +19,7 @@ from reformal.certificate.nonlinear.goals import Goals, violations
 from reformal.certificate.nonlinear.order import same_order, same_values
 from reformal.certificate.nonlinear.plan import Leeway, Plan, Question
 from reformal.deadline import Deadline
-from reformal.model.nonlinear.expression import Expr, Substitution, variable
+from reformal.model.nonlinear.expression import Expr, Substitution, variable, walk
 from reformal.model.nonlinear.interval import Empty, finite
 from reformal.model.nonlinear.problem import Condition, Constraint, domain
 from reformal.model.nonlinear.ranges import Ranges
@@ -102,7 +102,7 @@ class Check:
                 for goal in self.open
                 if goal.space == "source"
             ):
-                self._order()
+                self._order(self.objectives("source"))
             if self.leeway and not self.open and self.covered and (self.loosened or not self.order):
                 self.order = "near" if self._minimisers_agree(self.leeway) else None
             _ = self.holds
@@ -173,12 +173,8 @@ class Check:
         if self._all("pairs", [*domain(*inverses.values()), *needs, *returns], None):
             self._constraints("pairs", [one.under(of_source) for one in self.source.constraints])
 
-    def _order(self) -> None:
-        context, objectives = (
-            self.contexts["source"],
-            (self.source.objective, self.mapped.objective),
-        )
-        ways = [(context, objectives)]
+    def _order(self, objectives: tuple[Expr, Expr]) -> None:
+        ways = [(self.contexts["source"], objectives)]
         for context, (ours, theirs) in ways:
             if same_values(context, ours, theirs):
                 self.order = "equal"
@@ -198,6 +194,19 @@ class Check:
             self.order = "equal"
         elif not self.order and same_order_at_each_point(ways[0][0], *objectives):
             self.order = "same"
+        elif not self.order and not self.leeway and (idle := dict(self._idle_limits(objectives))):
+            put = Substitution(idle)
+            self._order((put(objectives[0]), put(objectives[1])))
+
+    def _idle_limits(self, roots: Sequence[Expr]) -> Iterator[tuple[Expr, Expr]]:
+        """Each `max(c, f)` that is always f, as an epigraph variable's loose bound leaves it."""
+        for expr in walk(roots):
+            if expr.op in ("min", "max") and len(expr.operands) == 2:
+                limit, other = sorted(expr.operands, key=lambda one: one.op != "number")
+                goal = Condition((other - limit) * (1 if expr.op == "max" else -1), ">=")
+                context, advised = self.contexts["source"], not self.goals.sparing
+                if limit.op == "number" and self.goals.reach(context, goal, advised):
+                    yield expr, other
 
     def _nearly(self, goal: Goal, leeway: Leeway) -> bool:
         """No point breaks the goal by more than the margin, nor does a bound lose that much."""

@@ -181,7 +181,7 @@ def _made_binary(row: Row, exact: System) -> int | None:
         near, far = (row.lower, row.upper)[:: 1 if weight > 0 else -1]
         if i == j and form.terms == {j: -weight} and near == form.constant:
             own = exact.domains[j]
-            return j if far == near or (far, own.lower, own.upper) == (None, 0, 1) else None
+            return j if far == near or (far, own.lower, own.upper) == (None, ZERO, ONE) else None
     return None
 
 

@@ -74,7 +74,7 @@ def of_fate(question: Question, fate: Alike) -> Result:
 def _of_contrast(search: Search, found: Contrast) -> Result:
     question, claim = search.question, search.question.statement.claim
     problem, other = (question.a, "B") if found.side == "a" else (question.b, "A")
-    witness = {
+    witness: dict[str, object] = {
         "rules_out": "any-map",
         "kind": "unbounded" if found.ray else "infeasible",
         "feasible_in": found.side,

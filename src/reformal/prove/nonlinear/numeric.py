@@ -8,10 +8,11 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
+from gmpy2 import mpq
 
 from reformal.deadline import Deadline
 from reformal.model.arrays import Bools, Floats
-from reformal.model.nonlinear.expression import Expr
+from reformal.model.nonlinear.expression import Expr, apply
 from reformal.model.nonlinear.floats import Program, as_floats, spread
 from reformal.model.nonlinear.interval import Empty
 from reformal.model.nonlinear.problem import Condition, integers_of
@@ -31,6 +32,14 @@ def are_ordinary(values: Floats) -> Bools:
     return np.asarray(((values != _UNDEFINED) & (np.abs(values) < _ENDLESS)).all(axis=0))
 
 
+def _with_room(condition: Condition) -> Condition:
+    """Whole points often lie just where a strict condition fails."""
+    expr, relation = condition
+    if relation not in (">", "!="):
+        return condition
+    return Condition((expr if relation == ">" else apply("abs", expr)) - mpq(1, 10**8), ">=")
+
+
 class Region:
     """The points that meet some conditions. Only the checker can say that one really does."""
 
@@ -46,9 +55,8 @@ class Region:
         with suppress(Empty):
             ranges.narrow(conditions)
         self.spans = [as_floats(ranges.box([index])[index]) for index in variables]
-        self.conditions = [
-            c for c in chain.conditions if c.relation in (">=", ">", "=") and c.expr.variables
-        ]
+        kept = (_with_room(c) if c.expr.variables <= integers else c for c in chain.conditions)
+        self.conditions = [c for c in kept if c.relation in (">=", ">", "=") and c.expr.variables]
         self.equal = np.array([c.relation == "=" for c in self.conditions], bool)
         self.whole = np.array([index in integers for index in variables], bool)
         self.program = Program([c.expr for c in self.conditions])

@@ -137,7 +137,9 @@ class Refuter:
             Condition(theirs - put(theirs), ">="),
         ]
         variables = [*source.variables, *twins.values()]
-        points = Region(both, variables, self.deadline).inner_points(
+        apart = Condition(both[-2].expr + both[-1].expr, ">")
+        whole = [apart] if source.integers.issuperset(moved) else []
+        points = Region([*both, *whole], variables, self.deadline).inner_points(
             12 if thorough else 3, [*twins.values(), *moved]
         )
         strict = [*both[:-2], *(Condition(c.expr, ">") for c in both[-2:])]
