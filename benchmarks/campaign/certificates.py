@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 from contextlib import suppress
+from math import inf
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -21,7 +22,7 @@ from benchmarks.campaign import Trial
 from benchmarks.campaign._mutation import HEADER, mutate
 from benchmarks.campaign.linear.cases import Case, case, random_style
 from benchmarks.campaign.linear.judge import Judge
-from benchmarks.campaign.linear.models import Style, edit
+from benchmarks.campaign.linear.models import Style, edit, random_model
 from benchmarks.campaign.linear.truth import Form, Mapped, Space, TooLarge
 from benchmarks.convert import from_reformal
 from benchmarks.write import write
@@ -35,6 +36,7 @@ from reformal.model.system import Terms
 
 MUTANTS = 10  # of the true certificate, and twice as many of the forged one
 _TRIES, _STEPS_OFFERED, _TIMEOUT = 8, 30, 20
+_UNRELATED_IN_EVERY = 8
 _NUMBERS = [mpq(text) for text in ("0", "1", "1", "-1", "2", "-3", "1/2")]
 _NOT_OFFERED = (Implied, Round, Repeat)  # the first needs a proof, and the others are not exact
 _FIELDS = {step: get_type_hints(step).values() for step in STEPS if step not in _NOT_OFFERED}
@@ -73,7 +75,10 @@ def trial(seed: int) -> Trial:
     with TemporaryDirectory() as folder:
         while True:
             style = random_style(rng)._replace(extreme=False)
-            posed = case(rng.getrandbits(60), style)
+            if seed % _UNRELATED_IN_EVERY:
+                posed = case(rng.getrandbits(60), style)
+            else:
+                posed = _without_optima(rng, style := style._replace(continuous=1, products=False))
             try:
                 with suppress(TooLarge):
                     if posed.family != "rounded" and (
@@ -82,6 +87,16 @@ def trial(seed: int) -> Trial:
                         return done
             except _Fault as fault:
                 return Trial(posed.family, "accepted", True, str(fault))
+
+
+def _without_optima(rng: Random, style: Style) -> Case:
+    """Unrelated models, both infeasible or both unbounded, whose proof seldom has a map."""
+    least, models = rng.choice((inf, -inf)), []
+    while len(models) < 2:
+        model = random_model(rng, style)
+        with suppress(TooLarge):
+            models += [model] * (Space(model).least == least)
+    return Case("unrelated", *models, {"claim": "optimum", "same_objective": False})
 
 
 def _try(posed: Case, style: Style, rng: Random, folder: Path) -> Trial | None:

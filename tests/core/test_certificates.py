@@ -76,6 +76,21 @@ def test_a_stored_version_1_certificate_stays_accepted(path):
     assert (result.verdict, result.scope) == ("proved", scope)
 
 
+@pytest.mark.parametrize(
+    ("kind", "a", "b"),
+    [
+        ("infeasible", "min x + u; c: x + 2 u <= 1; d: 2 x + 3 u >= 2", "min p; c: 2 p = 1; int p"),
+        ("infeasible", "min x + u; c: x + 2 u <= 1; d: 2 x + 3 u >= 4", "min p; c: 2 p = 2; int p"),
+        ("unbounded", "max x + y; c: x - y <= 1; d: y - 2 x <= 1", "max x; c: y <= 4; d: x <= 7"),
+    ],
+)
+def test_a_proof_without_a_map_cannot_be_forged(kind, a, b, tmp_path):
+    document, rng = json.loads((STORED / kind / "proof.json").read_text()), Random(0)
+    checker = Checker(tmp_path, a, b, claim=document["claim"])
+    for changed in (document, *(mutate(document, rng)[0] for _ in range(60))):
+        assert checker(checker.signed(changed)).verdict == "rejected", changed
+
+
 def test_a_slice_of_the_campaign():
     trials = [certificates.trial(seed) for seed in range(60)]
     assert [trial.fault for trial in trials if trial.fault] == []
