@@ -25,6 +25,14 @@ SAME = {
         "max 2 x; c: 3 z >= 6; bounds 1 <= y <= 3; z >= 1",
         "max 0.4 p; c: 300 r >= 6; bounds 1000 <= q <= 3000; r >= 0.01",
     ),
+    "a slack that could pass for the decision": (
+        "min - x; c: 2 <= x <= 3; d: 5 x - s = 2",
+        "min 0.25 z; o: z + p = 0; c: 2 <= p <= 3; d: 5 p >= 2; bounds z free",
+    ),
+    "the signs of an unused variable": (
+        "min x; bounds x <= 2; u free",
+        "min y; bounds y <= 2; p >= 0; n >= 0",
+    ),
     "shifts without rows": (
         "min - 2 x; bounds -1 <= x <= 1; -2 <= y <= 0; int x y",
         "min - 2 p + 2; bounds p <= 2; q <= 2; int p q",

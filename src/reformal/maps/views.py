@@ -11,7 +11,7 @@ import numpy as np
 from reformal.certificate.pair import OTHER
 from reformal.certificate.rewriter import Reduced, Rewriter
 from reformal.certificate.statement import Side, Statement
-from reformal.certificate.steps import MOVES, merges, substitutions
+from reformal.certificate.steps import MOVES, Fix, merges, substitutions
 from reformal.deadline import Deadline
 from reformal.maps.graph import Picture, picture
 from reformal.maps.structure import Anchors
@@ -22,7 +22,7 @@ from reformal.model.system import System
 from reformal.simplify.auxiliaries import linearised
 from reformal.simplify.links import apply_links
 from reformal.simplify.surplus import merge_all, reduce_greedily, reductions
-from reformal.simplify.tidy import tidy
+from reformal.simplify.tidy import attempt, tidy
 from reformal.simplify.unround import unround
 
 Pairs = Mapping[int, int]  # from A's variables to B's, as the rewriters number them
@@ -234,6 +234,19 @@ class Views:
                         yield self.of(merged[0], merged[1], self.bound)
             if not evened or max(len(draft.state.variables) for draft in drafts) <= TINY:
                 yield self.of(drafts[0], drafts[1], self.bound)
+        if max(len(state.variables) for state in unfixed) <= TINY:
+            yield from self._one_fewer(unfixed)
+
+    def _one_fewer(self, unfixed: list[Rewriter]) -> Iterator[View]:
+        """In a tiny model, any variable that an equality determines may be the auxiliary."""
+        whole = list(map(Draft, unfixed))
+        for side, kept in enumerate(self.kept(self.bound)):
+            start = unfixed[side]
+            fixes = [Fix(variable) for variable in start.variables if variable not in kept]
+            for step in [*substitutions(start, kept), *fixes]:
+                if attempt(state := start.copy(), step):
+                    a, b = (Draft(state), whole[1]) if side == 0 else (whole[0], Draft(state))
+                    yield self.of(a, b, self.bound)
 
     def enumerated(self, pairs: Pairs) -> Iterator[Iterator[View]]:
         """For small models, batches of choices of variables to remove, the likeliest first."""

@@ -25,9 +25,10 @@ def _is_a_slip(differences: Sequence[Difference]) -> bool:
 
 
 def _only_fitted(attempt: Attempt) -> bool:
-    """Units can make any two objectives agree, so that alone explains nothing."""
+    """Units can make any two objectives agree, or else a row or two, which so explain nothing."""
     pair = attempt.candidate.pair
-    return not len(pair.comparison.alignment.rows_a) and bool(found_units(pair))
+    fitted = 0 if pair.comparison.cost_pivot else _SLIP
+    return len(pair.comparison.alignment.rows_a) <= fitted and bool(found_units(pair))
 
 
 def is_plainly_near(attempt: Attempt) -> bool:

@@ -60,7 +60,7 @@ class Merge(NamedTuple):
 def _next_digit(domain: Domain) -> mpq:
     """Any ratio would suit variables that occur nowhere; this one loses none of their values."""
     lower, upper = domain.hull()
-    return ONE if lower is None or upper is None or upper < lower else upper - lower + 1
+    return -ONE if lower is None or upper is None or upper < lower else upper - lower + 1
 
 
 def column(state: Rewriter, variable: int) -> dict[int, mpq]:
@@ -91,9 +91,10 @@ def merges(state: Rewriter, kept: Container[int]) -> Iterator[Step]:
 
 
 def idle_merges(state: Rewriter, kept: Container[int]) -> Iterator[Step]:
-    """The digits of a number that nothing uses."""
+    """The digits, or the two signs, of a number that nothing uses."""
     idle = [
         j for j in state.variables if not (j in kept or state.occurrences[j] or j in state.costs)
     ]
-    digits = [j for j in idle if state.domains[j].integer and state.domains[j].hull()[0] == 0]
+    parts = (state.domains[j] for j in idle)
+    digits = [d.variable for d in parts if d.hull()[0] == 0 and (d.integer or d.upper is None)]
     yield from (Merge(*pair) for pair in combinations(digits[:_LARGEST_GROUP_TO_PERMUTE], 2))
