@@ -94,6 +94,22 @@ def test_assumptions_that_nothing_meets_prove_nothing(script):
     assert reformal.check(a, a, **CLAIM).verdict == "unknown"
 
 
+@pytest.mark.parametrize("entry", [float("nan"), float("inf"), None, "n/a"])
+def test_data_that_is_no_number_is_an_error(script, entry):
+    a, data = script("knapsack"), {"n": 2, "worth": [1, 2], "weight": [1, entry], "room": 3}
+    assert "weight" in reformal.check(a, a, **CLAIM, data=data).message
+
+
+def test_a_model_that_is_never_small_is_refused(script):
+    a = script("knapsack", "addVars(n,", "addVars(10**7,")
+    assert "5,000,000 steps" in reformal.check(a, a, **CLAIM).message
+
+
+def test_definitions_that_double_are_not_written_out(script):
+    a = script("knapsack", "# more", "k = n; " + "k = k + k - n; " * 60 + "m.addVars(k)")
+    assert reformal.check(a, a, **CLAIM).verdict == "proved"
+
+
 def test_a_model_without_data_is_an_error(tmp_path):
     (path := tmp_path / "a.lp").write_text("min\n x\nst\n x >= 1\nend\n")
     assert reformal.check(path, path, **CLAIM).verdict == "error"

@@ -109,6 +109,6 @@ def _undecided(failure: Result) -> Result:
     return Result("unknown", failure.claim, summary, notes=notes, coverage=coverage)
 
 
-def recheck(a: object, b: object, path: str, options: Options, deadline: Deadline) -> Result:
+def recheck(a: object, b: object, text: str, options: Options, deadline: Deadline) -> Result:
     with _collecting():
-        return proof.again(a, b, path, options, deadline)
+        return proof.again(a, b, text, options, deadline)

@@ -19,6 +19,7 @@ from reformal.prove.instances.plant import Planter
 from reformal.prove.instances.shrink import Shrinker, weight
 
 _FINE_GRID = 1024  # floats hold its multiples exactly
+_DECIMAL_GRID = 10**12  # for a fault that lies between those
 _PLANTED, _NEAR_SUSPECTS = 0.2, 0.3  # shares of the draws
 _RETRIED = 3
 _REAL_BATCH = 24  # instances for each process that runs untranslated code
@@ -90,10 +91,12 @@ class Hunt:
     def near(self, suspects: Iterable[Data], seconds: float) -> Finding | None:
         """Try data on which a map failed, and from now on mutate it too."""
         for suspect in suspects:
-            draft = self.generator.draft_of(suspect)
-            draft.values = {place: on_grid(one, _FINE_GRID) for place, one in draft.values.items()}
-            if (data := self.generator.repair.of(draft)) is not None:
-                self._suspects.append(data)
+            for steps in _FINE_GRID, _DECIMAL_GRID:
+                draft = self.generator.draft_of(suspect)
+                draft.values = {place: on_grid(one, steps) for place, one in draft.values.items()}
+                data = self.generator.repair.of(draft)
+                if data is not None and data not in self._suspects:
+                    self._suspects.append(data)
         return self.on(self._suspects, seconds)
 
     def again(self, seconds: float) -> Finding | None:

@@ -25,7 +25,6 @@ from reformal.pipeline.parametric.settling import Settled, settle
 from reformal.pipeline.parametric.variables import Variables
 from reformal.prove.all_data import payload
 from reformal.prove.all_data.proof import Open, Proved, prove
-from reformal.read import read_text
 from reformal.result import Result
 
 _KIND = "all-data"
@@ -103,22 +102,17 @@ def _subject(settled: Settled, options: Options) -> dict[str, Any]:
     }
 
 
-def again(a: object, b: object, path: str, options: Options, deadline: Deadline) -> Result:
-    """Prove the claim anew under the certificate's map, with no search."""
-    text = read_text(path, deadline)
-    settled = settle(a, b, options, deadline)
-    try:
-        document: Any = parsed(text)
-        settled = _as_certified(settled, document, options)
-        variables = Variables(settled.pairing, options, deadline)
-        deadline.step = "checking the certificate"
-        pair, request = variables.pair, variables.request
-        outcome = payload.replay(pair, request, document.get("proof"), deadline, options.max_size)
-        if isinstance(outcome, Open):
-            deadline.check()
-            raise Rejected(outcome.reason)
-    except Rejected as rejection:
-        return Result("rejected", options.claim, f"{path} proves nothing here: {rejection}")
+def again(a: object, b: object, text: str, options: Options, deadline: Deadline) -> Result:
+    """Prove the claim anew under the certificate's map, with no search. Raises `Rejected`."""
+    settled, document = settle(a, b, options, deadline), parsed(text)
+    settled = _as_certified(settled, document, options)
+    variables = Variables(settled.pairing, options, deadline)
+    deadline.step = "checking the certificate"
+    pair, request = variables.pair, variables.request
+    outcome = payload.replay(pair, request, document.get("proof"), deadline, options.max_size)
+    if isinstance(outcome, Open):
+        deadline.check()
+        raise Rejected(outcome.reason)
     return settled.reported(_result(outcome, variables))
 
 

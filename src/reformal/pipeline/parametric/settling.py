@@ -162,5 +162,6 @@ def _cross_check_samples(settled: Settled, deadline: Deadline) -> None:
     refused = [one.data for one in built if isinstance(one, Refusal)]
     instances = [one for one in built if isinstance(one, Instance)]
     instances.sort(key=lambda one: -len(structure_of(one)))
-    extra = [*valid[:_PLAIN], *invalid[-_REFUSED:], *refused[:_REFUSED]]
+    small = [data for data, one in zip(valid, built, strict=True) if one is not None]
+    extra = [*small[:_PLAIN], *invalid[-_REFUSED:], *refused[:_REFUSED]]
     settled.cross_check(instances, extra)

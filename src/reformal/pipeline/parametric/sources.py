@@ -26,9 +26,8 @@ from reformal.read.indexed.crosscheck import cross_check
 from reformal.read.indexed.parametric import Parametric
 from reformal.read.scripts.program import locate
 
+_TOO_LARGE = 3  # instances past a limit, and none within, before a source is refused
 Outcome = Built | Refusal | None  # None if the model is too large to build
-# Why a translation is not trusted.
-DIFFERS, INEXACT = "differs from its translation", "cannot be evaluated exactly"
 
 
 class Source:
@@ -72,7 +71,7 @@ class Source:
         self.deadline.step = f"comparing the translation of {self.side.upper()} with its real model"
         mismatch = cross_check(self.parametric, instances, self.deadline)
         if mismatch is not None:
-            self._distrust(DIFFERS, mismatch.line, mismatch.cause)
+            self._distrust("differs from its translation", mismatch.line, mismatch.cause)
         return mismatch is None
 
     def real(self, instances: Sequence[Data]) -> list[Model | Refusal]:
@@ -101,10 +100,14 @@ class Source:
                     else:
                         self._built[key] = outcome
             except Unsupported as error:
-                self._distrust(INEXACT, error.line, str(error))
+                self._distrust("cannot be evaluated exactly", error.line, str(error))
                 return self.build(instances)
-            except TooLarge:
+            except TooLarge as error:
                 self._built[key] = None
+                outcomes = [one for one in self._built.values() if not isinstance(one, Refusal)]
+                if outcomes == [None] * _TOO_LARGE:
+                    cause = f"even on small data, {error}"
+                    raise InputError(cause, self.parametric.label, error.line or None) from error
         for key, one in zip(waiting, self.real(list(waiting.values())), strict=True):
             self._built[key] = Built.real(one, self.deadline) if isinstance(one, Model) else one
         return [self._built[key] for key in keys]

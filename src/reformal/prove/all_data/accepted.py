@@ -52,14 +52,10 @@ def gaps(
 ) -> list[Gap]:
     """The models must be as written, with no size in place of a `len`. `guessed` are integers."""
     audit = _Audit(a.schema, guessed, deadline)
-    names = audit.model(a, audit.parameters())
-    if b is not None:
-        with audit.inside(quiet=True):
-            for one in parameter_map.derived:
-                names[one.name] = audit.value(one.value, names)
-            theirs = {one.name: audit.value(one.value, names) for one in parameter_map.definitions}
-        audit.side = "b"
-        audit.model(b, theirs)
+    try:
+        audit.both(a, b, parameter_map)
+    except RecursionError:
+        return [Gap(one.name, 0, "b") for one in a.schema.parameters]
     if not audit.goals:
         return []
     solver = Solver(deadline)
@@ -80,7 +76,17 @@ class _Audit(Sketch):
         self.limited: set[str] = set()  # within limits there are more fractions than integers
         self.ranged: dict[str, Family] = {}  # the families whose indices are positions
 
-    def parameters(self) -> dict[str, Any]:
+    def both(self, a: Formulation, b: Formulation | None, parameter_map: ParameterMap) -> None:
+        names = self._model(a, self._parameters())
+        with self.inside(quiet=True):
+            for one in parameter_map.derived:
+                names[one.name] = self.value(one.value, names)
+            theirs = {one.name: self.value(one.value, names) for one in parameter_map.definitions}
+        if b is not None:
+            self.side = "b"
+            self._model(b, theirs)
+
+    def _parameters(self) -> dict[str, Any]:
         for name, one in self.stated.items():
             if not one.implied:
                 self.top[name] = self._leaf(Part(name))
@@ -101,7 +107,7 @@ class _Audit(Sketch):
                     part = Part(name, (*part.index, self.loop(self._length(part))))
         return dict(self.top)
 
-    def model(self, model: Formulation, names: dict[str, Any]) -> dict[str, Any]:
+    def _model(self, model: Formulation, names: dict[str, Any]) -> dict[str, Any]:
         for definition in model.schema.derived:
             names[definition.name] = self.value(definition.value, names)
         for assumption in model.schema.assumptions:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import reduce
 from typing import Any
 
@@ -26,6 +27,7 @@ from reformal.prove.all_data.passes import Collection, Part, Passes, Term, every
 from reformal.prove.smtlib import number as numeral
 
 Names = Mapping[str, Any]
+_LONGEST_TERM = 2000  # as each definition may double it
 _ORDERS = ("<", "<=", ">=", ">")
 _CONDITIONS = (*_ORDERS, "==", "!=", "in", "and", "or", "not", "truth")
 _SAME_MEMBERS = ("to_list", "to_tuple", "to_set", "sorted", "reversed", ".copy")
@@ -61,10 +63,10 @@ class Sketch(Passes, ABC):
 
     def consume(self, value: Any, how: str = "quantity") -> str:
         """Note that all of a value may matter, and give a term for it."""
-        self.deadline.check()
         if isinstance(value, Term):
             self.used(value, how)
             return value.text
+        self.deadline.check()
         with self.inside(certain=False):
             if isinstance(value, Part):
                 value = self.opened(value, ".values")
@@ -105,6 +107,13 @@ class Sketch(Passes, ABC):
             yield from self.bound(name, part)
 
     def value(self, node: Expression, names: Names) -> Any:
+        self.deadline.check()
+        found = self._value(node, names)
+        if isinstance(found, Term) and len(found.text) > _LONGEST_TERM:
+            return replace(found, text=self.unknown())
+        return found
+
+    def _value(self, node: Expression, names: Names) -> Any:
         match node:
             case Name(name):
                 return names.get(name) or Term(self.unknown())
@@ -236,7 +245,9 @@ class Sketch(Passes, ABC):
             sources = tuple(source for one in values for source in one.sources)
             plain = sign in ("+", "-", "neg") and len(sources) < 2
             text = self._arithmetic(sign, [one.text for one in values])
-            return Term(text, sources, plain and all(one.plain for one in values))
+            return Term(
+                text, tuple(dict.fromkeys(sources)), plain and all(one.plain for one in values)
+            )
         texts = [self.consume(one, "name" if sign == "format" else "quantity") for one in values]
         chooses = numbers and sign in ("min", "max")
         return Term(_extreme(sign, *texts) if chooses else self.unknown())

@@ -36,6 +36,7 @@ from reformal.prove.instances.draft import Draft, Number, Place
 T = TypeVar("T")
 _ROUNDS, _ROUNDS_FOR_ONE = 40, 8  # in all, and for one assumption
 _FAULTS_A_ROUND = 40
+_LARGEST_INLINED = 500  # terms
 _ENTRIES_TRIED = 4
 _COMPARISONS = ("<", "<=", "==", "!=", ">=", ">")
 _GRIDS = (1, 4, 64, 1024)
@@ -49,9 +50,10 @@ class Fault(NamedTuple):
 
 
 def inlined(node: T, schema: Schema) -> T:
-    """The node over parameters alone, with no derived quantity."""
+    """The node over parameters alone, unless it grows so large that it must go unmended."""
     for one in reversed(schema.derived):
-        node = substituted(node, {one.name: one.value})
+        if sum(1 for _ in walk(node)) <= _LARGEST_INLINED:
+            node = substituted(node, {one.name: one.value})
     return node
 
 

@@ -190,7 +190,7 @@ class Draft:
             node = values[node.name]
         return node
 
-    def container(self, node: Expression) -> str | None:
+    def container(self, node: Expression, seen: set[int] | None = None) -> str | None:
         """`list`, `set` or `dict`, where the form or the parameter's shape shows it."""
         node, depth = self.resolved(node), 0
         while isinstance(node, Entry):
@@ -210,6 +210,10 @@ class Draft:
         if not isinstance(node, Apply):
             return None
         if node.operator in ("+", "-", "*", "if", ".copy"):
-            return next(filter(None, map(self.container, node.operands)), None)
+            seen = seen or set()  # Definitions share their parts.
+            if id(node) in seen:
+                return None
+            seen.add(id(node))
+            return next(filter(None, (self.container(one, seen) for one in node.operands)), None)
         kinds = ("list", _LISTS), ("set", _SETS), ("dict", {"to_dict"})
         return next((kind for kind, operators in kinds if node.operator in operators), None)

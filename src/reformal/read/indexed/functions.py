@@ -113,6 +113,9 @@ class FunctionReader:
             if not _is_regular([sample[name]]):
                 cause = f"the data for `{name}` mixes numbers, lists and objects at one level"
                 raise InputError(f"{cause}; give each kind an argument of its own", source)
+            members = sample[name] if isinstance(sample[name], list) else []
+            if {isinstance(one, str) for one in members} == {True, False}:
+                raise InputError(f"the data for `{name}` has text among its numbers", source)
         parameters, doubt = (declared, None) if declared is not None else self._inferred(sample)
         translator = self._run(Translator(parameters, self.deadline, self.folder))
         formulation = rewritten(translator.formulation(source), self._nested)

@@ -12,9 +12,9 @@ from typing import Any
 
 from reformal.deadline import Deadline
 from reformal.errors import InputError
-from reformal.model.indexed.data import fill, from_json, size_parameters, to_json
+from reformal.model.indexed.data import entries, fill, from_json, size_parameters, to_json
 from reformal.model.indexed.form import Data, Formulation, Schema
-from reformal.model.indexed.values import TooLarge, Undefined
+from reformal.model.indexed.values import NUMBERS, TooLarge, Undefined
 from reformal.model.model import Model
 from reformal.read import live
 from reformal.read.indexed import effects, pyomo
@@ -128,6 +128,13 @@ def _sample(schema: Schema, *candidates: Mapping[str, Any]) -> Data | None:
     for values in candidates:
         data = from_json(schema, values)
         if all(one.name in data or one.implied for one in schema.parameters):
+            for name, value in data.items():
+                for index, entry in entries(value):
+                    if type(entry) not in NUMBERS:
+                        place = name + "".join(f"[{position}]" for position in index)
+                        raise InputError(
+                            f"{place} in the data must be a finite number, not {entry}"
+                        )
             return data
     return None
 

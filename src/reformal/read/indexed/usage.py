@@ -20,10 +20,12 @@ from reformal.model.indexed.expressions import (
     Variable,
     free_names,
     substituted,
+    walk,
 )
 from reformal.model.indexed.form import Definition, Family, RowFamily
 from reformal.model.indexed.statements import Assign, Define, Loop
 
+_LARGEST_SIZE = 50  # terms, as each definition may double them
 _PASSING = {"+", "-", "*", "neg", "min", "max", "abs", "%"}  # whole only if the operands are
 _NUMERIC = {*_PASSING, "/", "//", "**", "floor", "ceil", "int", "round", "<", "<=", ">", ">="}
 _REORDERING = {"to_list", "to_set", "to_tuple", "sorted", "reversed", "slice", "|", "&", ".copy"}
@@ -71,9 +73,14 @@ class Members:
 
 @dataclass(frozen=True)
 class Mixed:
-    """A number computed from these."""
+    """A number computed from the entries at these levels."""
 
-    parts: tuple[Any, ...]
+    levels: frozenset[Level]
+
+
+def _levels(*values: Any) -> frozenset[Level]:
+    direct = frozenset(one.level for one in values if isinstance(one, Part))
+    return direct.union(*(one.levels for one in values if isinstance(one, Mixed)))
 
 
 @dataclass
@@ -138,6 +145,8 @@ class Usage:
         if isinstance(value := self.visit(node, scope), Length):
             return value.of
         while known := {n: self.derived[n] for n in free_names(node) if n in self.derived}:
+            if sum(1 for _ in walk(node)) > _LARGEST_SIZE:
+                break
             node = substituted(node, known)
         return node
 
@@ -163,14 +172,14 @@ class Usage:
                     if isinstance(node, Family) and isinstance(value, Part):
                         self.made[value.level].add(Level(name, depth))
             case RowFamily(_, _, left, _, right):
-                self._mark(Mixed((self.visit(left, scope), self.visit(right, scope))), self.numeric)
+                self.numeric.update(_levels(self.visit(left, scope), self.visit(right, scope)))
             case Apply():
                 return self._applied(node, scope)
             case Fold(kind, _, body):
                 value = self.visit(body, scope)
                 if kind in ("sum", "min", "max"):
-                    self._mark(value, self.numeric)
-                    return Mixed((value,))
+                    self.numeric |= _levels(value)
+                    return Mixed(_levels(value))
                 return Members(value) if kind in ("list", "set") else None
             case Procedure(inputs, body):
                 self.visit(body, {name: self.visit(value, scope) for name, value in inputs})
@@ -222,12 +231,6 @@ class Usage:
         use.ragged |= any(not isinstance(one, Constant) for one in part.index)
         return use
 
-    def _mark(self, value: Any, levels: set[Level]) -> None:
-        if isinstance(value, Part):
-            levels.add(value.level)
-        for part in value.parts if isinstance(value, Mixed) else ():
-            self._mark(part, levels)
-
     def _entry(self, base: Any, index: Expression | None, value: Any) -> Any:
         if isinstance(base, Part) and isinstance(value, tuple):
             written = index.operands if isinstance(index, Apply) else [None] * len(value)
@@ -235,9 +238,8 @@ class Usage:
                 base = self._entry(base, node, part)
             return base
         if not isinstance(base, Part):
-            self._mark(
-                value if isinstance(value, Mixed) or isinstance(base, Members) else None, self.whole
-            )
+            if isinstance(value, Mixed) or isinstance(base, Members):
+                self.whole |= _levels(value)
             return base.member if isinstance(base, Members) else None
         use = self.axes[base.level]
         if isinstance(value, Position):
@@ -249,7 +251,7 @@ class Usage:
         elif isinstance(value, Part | Key):
             use.keys.append(value.level if isinstance(value, Part) else value)
         else:
-            self._mark(value, self.whole)
+            self.whole |= _levels(value)
         return Part(base.level.inner, (*base.index, index))
 
     def _applied(self, node: Apply, scope: dict[str, Any]) -> Any:
@@ -258,10 +260,10 @@ class Usage:
         first = values[0] if values else None
         self.entire.update(one.level for one in values if isinstance(one, Part))
         if sign in _NUMERIC or sign == "augmented":
-            self._mark(Mixed(tuple(values)), self.numeric)
+            self.numeric |= _levels(*values)
         if sign in ("range", "slice"):
             for levels in self.whole, self.numeric:
-                self._mark(Mixed(tuple(values[sign == "slice" :])), levels)
+                levels.update(_levels(*values[sign == "slice" :]))
         match sign, values:
             case "range", _:
                 stop = node.operands[1]
@@ -309,7 +311,7 @@ class Usage:
             if sign == "sorted":
                 self.compared.append((members[0], None))
             return Members(members[0])
-        return Mixed(tuple(values[sign == "if" :])) if sign in (*_PASSING, "if") else None
+        return Mixed(_levels(*values[sign == "if" :])) if sign in (*_PASSING, "if") else None
 
 
 def _shift(node: Apply) -> int | None:
