@@ -96,26 +96,27 @@ def test_a_count_is_poured_into_binaries(prefix, script):
 
 
 EVERYDAY = """
-def common(n, d):
-    assert n >= 1 and all(d[t] >= 0 for t in range(n))
+def common(n, d, first):
+    assert n >= 1
     m = gp.Model()
     x, s = m.addVars(n), m.addVars(n)
-    m.addConstrs((s[t - 1] if t > 0 else 0) + x[t] == d[t] + s[t] for t in range(n))
+    m.addConstrs((first if t == 0 else s[t - 1]) + x[t] == d[t] + s[t] for t in range(n))
     m.addConstr(s[n - 1] == 0)
     return m, x, s
 
 
-def a(n, d):
-    m, x, s = common(n, d)
+def a(n, d, first):
+    m, x, s = common(n, d, first)
     m.addConstrs(quicksum(s[k] for k in range(t + 1)) <= 9 for t in range(n))
     m.setObjective(x[0])
     return m
 
 
-def b(n, d):
-    m, x, s = common(n, d)
+def b(n, d, first):
+    m, x, s = common(n, d, first)
     m.addConstrs(quicksum(s[t - k] for k in range(t + 1)) <= 9 for t in range(n))
-    m.addConstrs(x[t] <= quicksum(d[k] for k in range(t, n)) for t in range(n))
+    m.addConstr(first + x.sum() == quicksum(d[t] for t in range(n)))
+    m.addConstrs(s[t] == first + quicksum(x[k] - d[k] for k in range(t + 1)) for t in range(n))
     m.setObjective(x[0] / n)
     return m
 
@@ -148,7 +149,7 @@ def test_stocks_telescope_a_window_is_mirrored_and_a_total_becomes_a_mean(prefix
     path = script(EVERYDAY)
     draft = best(f"{path}:a", f"{path}:b", "equivalent")
     assert draft.complete and complaints(prefix, draft) == []
-    assert all(one in draft.proof for one in ("sum_first", "sum_mirror", "increasing_affine"))
+    assert all(one in draft.proof for one in ("sum_mirror", "increasing_affine"))
 
 
 def test_limits_that_add_up_to_the_total_are_met_exactly(prefix, script):

@@ -135,6 +135,11 @@ def test_b_must_accept_all_of_as_data(script, line):
     assert draft.open[0].direction == "data"
 
 
+def test_a_slice_of_an_empty_range_is_empty(script):
+    line = "m.addConstrs(x[i] >= 0 for i in range(5, n)[2:-1])"
+    assert stated(script(TEMPLATE.format(line))).best(thorough=False).complete
+
+
 def test_two_variables_of_a_are_never_stated_as_one(script):
     code = TEMPLATE.format("pass").replace(
         "    m.setObjective",

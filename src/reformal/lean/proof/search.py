@@ -23,9 +23,10 @@ from reformal.lean.proof.rules import (
     occurrences,
 )
 from reformal.lean.proof.solver import Solver
-from reformal.lean.proof.steps import Fact, Proof, Routine, Summand, by, under
+from reformal.lean.proof.steps import ASSUMED, Fact, Proof, Routine, Summand, by, under
 from reformal.lean.proof.summing import Summing
 from reformal.lean.terms import (
+    ONE,
     Loop,
     Step,
     Term,
@@ -303,6 +304,8 @@ class _Search:
         """Whether to try 0 and 1: also for data in a guard, and for a stand-in for a product."""
         if self.hypotheses.is_binary(factor):
             return True
+        if sums.is_sum(factor) and sums.unguarded(factor) == ONE:  # as in `stock if t == 0 else 0`
+            return factor.parts[2] != ONE
         if factor.has_variable:
             return any(sum(x.has_variable for x in one.factors) > 1 for one in monomials(self.goal))
         return any(factor in one.parts for one in comparisons(self.goal) if one != self.goal)
@@ -319,5 +322,7 @@ class _Search:
         if core is None:
             return None
         used = [facts[place] for place in core]
+        # Z3 saw these in normal form too, such as the hypothesis of an induction.
+        used += (Fact(one, ASSUMED) for one in self.known if any(map(sums.is_sum, walk(one))))
         mentioned = frozenset[Term]().union(*(fact.statement.indices for fact in used))
         return Routine(self.goal, used, [pair for pair in self.order.named if pair[0] in mentioned])
