@@ -19,7 +19,8 @@ from reformal.read.mps import read_mps
 LARGEST_MODEL, LARGEST_TEXT = 4 << 30, 256 << 20
 _CHUNK = 1 << 26
 _MOST_COMPRESSED = 250  # models shrink up to some 30 times, and a bomb a thousand
-_READERS = {".lp": read_lp, ".mps": read_mps}
+READERS = {".lp": read_lp, ".mps": read_mps}
+_ENDINGS = f"{', '.join(READERS)} (gzipped or not)"
 _SCRIPT = re.compile(r"\.(py|md)(:[^/\\]+)?$", re.IGNORECASE)
 
 
@@ -48,13 +49,12 @@ def load_model(
             from reformal.read.scripts import read_script
 
             return read_script(path, deadline, data=data, python=python)
-        cause = "a model must be a folder, or end in .lp, .mps, .lp.gz, .mps.gz, .py or .md"
-        raise InputError(cause, path)
+        raise InputError(f"a model must be a folder, or end in {_ENDINGS}, .py or .md", path)
     return read_model(path, deadline)
 
 
 def _reader_for(path: str) -> Callable[[str, str, Deadline], Model] | None:
-    return _READERS.get(os.path.splitext(path.lower().removesuffix(".gz"))[1])
+    return READERS.get(os.path.splitext(path.lower().removesuffix(".gz"))[1])
 
 
 def read_model(path: str | os.PathLike[str], deadline: Deadline | None = None) -> Model:
@@ -64,7 +64,7 @@ def read_model(path: str | os.PathLike[str], deadline: Deadline | None = None) -
     deadline.step = f"reading {source}"
     reader = _reader_for(source)
     if reader is None:
-        raise InputError("a model's name must end in .lp, .mps, .lp.gz or .mps.gz", source)
+        raise InputError(f"a model's name must end in {_ENDINGS}", source)
     return reader(read_text(source, deadline, LARGEST_MODEL), source, deadline)
 
 

@@ -137,7 +137,7 @@ class Memo:
         rows = np.stack([column[missed] for column in (*keys, found)], 1)
         slot = f"V{self._table.strides[0]}"  # as one item, so that two words never share a slot
         self._table.view(slot)[where[missed]] = rows.view(slot)
-        return found.astype(np.intp)
+        return np.array(found, np.intp)
 
 
 def widened(keys: Keys, width: int) -> Keys:

@@ -83,8 +83,9 @@ def _whole(ends: Indices, wrong: Bools) -> Indices:
 
 
 def _out_of_order(kinds: Indices) -> Bools:
-    before = np.append(np.uint8(LIMIT), kinds)[:-1]
-    return ~_MAY_FOLLOW.take(before * len(_MAY_FOLLOW) + kinds)
+    before: Indices = np.append(np.uint8(LIMIT), kinds)[:-1]
+    allowed: Bools = _MAY_FOLLOW.take(before * len(_MAY_FOLLOW) + kinds)
+    return ~allowed
 
 
 def _objective(draft: Draft, block: Block) -> int:
