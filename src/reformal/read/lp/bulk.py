@@ -83,7 +83,7 @@ def _whole(ends: Indices, wrong: Bools) -> Indices:
 
 
 def _out_of_order(kinds: Indices) -> Bools:
-    before: Indices = np.append(np.uint8(LIMIT), kinds)[:-1]
+    before = np.insert(kinds, 0, LIMIT)[:-1]
     allowed: Bools = _MAY_FOLLOW.take(before * len(_MAY_FOLLOW) + kinds)
     return ~allowed
 
