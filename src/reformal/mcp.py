@@ -21,17 +21,19 @@ from reformal.batch.worker import Worker, cores
 from reformal.certificate.statement import Claim
 from reformal.errors import InputError
 from reformal.pipeline.options import Scope
+from reformal.read import READERS
 from reformal.report.abridged import abridged
 
 _INSTRUCTIONS = """Reformal decides whether optimization model B is the same problem as model A.
 It answers with a proof or an exact counterexample, and says so when it has neither. Only the
 verdicts `proved` and `within-tolerance` mean that the claim holds."""
+_FORMATS = (*(suffix.removeprefix(".") for suffix in READERS), "py", "md")
 
 
 class Text(BaseModel):
     """A model that is not in a file."""
 
-    format: Literal["lp", "mps", "py", "md"]
+    format: Literal[_FORMATS]  # type: ignore[valid-type]
     text: str
 
 
