@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 
-from reformal.certificate import Rejected, obligations, rules
+from reformal.certificate import Rejected
 from reformal.certificate.format import FORMAT
-from reformal.certificate.obligations import Obligation
-from reformal.certificate.pair import IDENTITY, OTHER, Pair
-from reformal.deadline import Deadline
 from reformal.errors import InputError
-from reformal.prove.smtlib import Writer
+from reformal.pipeline.options import Options, Outputs, as_path
 
 QUERY_START = "; Reformal"
 
@@ -79,38 +76,18 @@ def make_folder(path: str) -> None:
         raise InputError(f"cannot make the folder: {error.strerror}", path) from error
 
 
-def write_queries(
-    folder: str, pair: Pair, stated: Sequence[Obligation] | None, deadline: Deadline
-) -> None:
-    """One file for each set of assumptions. Without `stated`, SOVER's questions about the pair."""
-    if stated is None:
-        phi = pair.written_phi
-        if rules.objective_fault(pair, phi) or (phi is None and pair.has_own_costs()):
-            phi = IDENTITY
-        stated = obligations.equivalence(pair, phi)
-    groups = {
-        id(pair.system("a")): ("a", pair.system("a")),
-        id(pair.rounded_b): ("b", pair.rounded_b),
-    }
-    for obligation in stated:
-        groups.setdefault(id(obligation.system), (obligation.source, obligation.system))
-    for number, (source, system) in enumerate(groups.values(), 1):
-        other = "b" if source == "a" else "a"
-        name = f"{source}-implies-{other}" if number <= 2 else "objective"
-        writer, path = Writer(system, deadline), os.path.join(folder, f"{number}-{name}.smt2")
-        targets = [one.target for one in stated if one.system is system]
-        guard_output(path, lambda text: text.startswith(QUERY_START))
-        header = f"{QUERY_START}: unsat shows that every point below meets what is left to prove.\n"
-        body = writer.assumptions() + writer.violation(targets) + "(check-sat)\n"
-        write(path, header + _legend(pair) + "(set-logic ALL)\n" + body)
+def prepare(options: Options, outputs: Outputs, *, project: bool) -> None:
+    """Guard the outputs of a check. With `project`, the certificate is Lean's to guard."""
+    certificate, save_map, folder = paths_of(outputs)
+    inputs = [options.map, options.parameter_map, options.data]
+    if certificate and not project:
+        guard_output(certificate, is_certificate, inputs)
+    if save_map:
+        guard_output(save_map, is_map, [*inputs, certificate])
+    if folder:
+        make_folder(folder)
 
 
-def _legend(pair: Pair) -> str:
-    """JSON keeps each name on its comment's line, whatever it holds."""
-    return "".join(
-        f"; v{place} is {side.upper()}'s {json.dumps(name)}\n"
-        for side in OTHER
-        for place, name in zip(
-            pair.place(side), pair.reduced(side).model.variables.names, strict=True
-        )
-    )
+def paths_of(outputs: Outputs) -> list[str | None]:
+    """Those of the certificate, the map and the queries."""
+    return [as_path(one, "an output") if one else None for one in outputs[:3]]

@@ -9,7 +9,7 @@ from dataclasses import replace
 from reformal.deadline import Deadline
 from reformal.errors import InputError
 from reformal.pipeline import files, linear
-from reformal.pipeline.options import Options, Outputs, Question, as_path
+from reformal.pipeline.options import Options, Outputs, Question
 from reformal.pipeline.settled import Settled
 from reformal.result import Result
 
@@ -20,18 +20,13 @@ def check(
     posed: Callable[[], Question], options: Options, outputs: Outputs, deadline: Deadline
 ) -> Result:
     """`posed` loads the models, once the outputs are known to be safe to write."""
-    certificate, save_map, folder = (p and as_path(p, "an output") for p in outputs[:3])
+    certificate, save_map, folder = files.paths_of(outputs)
     project = certificate if certificate and files.names_a_folder(certificate) else None
     if project:
         from reformal.pipeline import lean
 
         lean.guard(project)
-    elif certificate:
-        files.guard_output(certificate, files.is_certificate)
-    if save_map:
-        files.guard_output(save_map, files.is_map, [options.map, options.data, certificate])
-    if folder:
-        files.make_folder(folder)
+    files.prepare(options, outputs, project=bool(project))
     question = posed()
     if project and question.nonlinear:
         raise InputError("only linear proofs go to Lean; name a file for the certificate", project)

@@ -8,10 +8,10 @@ from reformal.certificate import format, require
 from reformal.certificate.checker import accept
 from reformal.certificate.statement import LARGE
 from reformal.deadline import Deadline
-from reformal.pipeline import files
 from reformal.pipeline.attempt import Attempt
 from reformal.pipeline.explain import explain, of_proof
 from reformal.pipeline.options import Question
+from reformal.pipeline.queries import write_queries
 from reformal.pipeline.search import Proved, Search
 from reformal.pipeline.settled import Settled
 from reformal.prove import smt
@@ -33,7 +33,7 @@ def settle(question: Question, deadline: Deadline) -> Settled:
         if isinstance(found, Proved) and found.accepted.pair:
             pair, stated = found.accepted.pair, found.accepted.stated
         if pair is not None:
-            files.write_queries(folder, pair, stated, deadline)
+            write_queries(folder, pair, stated, deadline)
         return pair is not None
 
     return Settled(explain(search, found), certificate, queries, proved)

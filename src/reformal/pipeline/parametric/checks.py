@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from reformal.deadline import Deadline
 from reformal.pipeline import files
-from reformal.pipeline.options import Options, Outputs, as_path
+from reformal.pipeline.options import Options, Outputs
 from reformal.pipeline.parametric import proof
 from reformal.pipeline.parametric.examination import Examination
 from reformal.pipeline.parametric.settling import Settled, settle
@@ -33,20 +33,9 @@ def _collecting() -> Iterator[None]:
             gc.disable()
 
 
-def _prepared(options: Options, outputs: Outputs) -> Outputs:
-    certificate, save_map, folder = (one and as_path(one, "an output") for one in outputs[:3])
-    inputs = [options.map, options.parameter_map, options.data]
-    if certificate and options.scope == "all-data":
-        files.guard_output(certificate, files.is_certificate, inputs)
-    if save_map:
-        files.guard_output(save_map, files.is_map, [*inputs, certificate])
-    if folder:
-        files.make_folder(folder)
-    return outputs._replace(certificate=certificate, save_map=save_map, emit_smt=folder)
-
-
 def check(a: object, b: object, options: Options, outputs: Outputs, deadline: Deadline) -> Result:
-    outputs = _prepared(options, outputs)
+    files.prepare(options, outputs, project=options.scope == "all-sizes")
+    outputs = Outputs(*files.paths_of(outputs), outputs.html)
     with _collecting():
         settled = settle(a, b, options, deadline)
         if settled.choice is None:
