@@ -104,7 +104,8 @@ def _subject(settled: Settled, options: Options) -> dict[str, Any]:
 
 def again(a: object, b: object, text: str, options: Options, deadline: Deadline) -> Result:
     """Prove the claim anew under the certificate's map, with no search. Raises `Rejected`."""
-    settled, document = settle(a, b, options, deadline), parsed(text)
+    settled = settle(a, b, options, deadline)
+    document: Any = parsed(text)
     settled = _as_certified(settled, document, options)
     variables = Variables(settled.pairing, options, deadline)
     deadline.step = "checking the certificate"

@@ -94,7 +94,7 @@ class Shapes:
                 use = self.usage.axes.get(level, AxisUse())
                 by_label = any(isinstance(key, Key) or key in self.labels for key in use.keys)
                 by_text = any(isinstance(one, str) for one in use.constants)
-                by_own = level.inner in use.keys and not use.sizes
+                by_own = level.inner in use.keys and not use.sizes and not stated.shape
                 annotated = stated.shape[level.depth :] and stated.shape[level.depth].keys
                 if (
                     self._holds(level, dict)
