@@ -30,6 +30,12 @@ def test_a_slice_of_the_campaign():
     assert verdicts["proved"] > 100 < verdicts["refuted"]
 
 
+@pytest.mark.parametrize("seed", [23869, 29970, 40979, 56809, 60156, 107147])
+def test_a_map_that_is_hard_to_find_is_not_taken_for_a_mistake(seed):
+    assert case(seed).holds
+    assert linear.trial(seed).verdict != "refuted"
+
+
 def test_no_verdict_on_integer_models_with_products_is_wrong(tmp_path):
     for seed in range(80):
         trial = linear.judged(case(seed, Style(special=seed % 2, products=True)), tmp_path)

@@ -16,7 +16,7 @@ from reformal.certificate.statement import Side
 from reformal.model import text
 from reformal.model.model import Guard, row_name
 from reformal.model.numbers import approximate
-from reformal.model.special import Sos, Special, placed
+from reformal.model.special import placed, special_name
 from reformal.model.system import ONE, ZERO, Constraint, Domain, Form, Row, transformed
 
 MOST_LISTED = 1000
@@ -37,10 +37,6 @@ class Difference(NamedTuple):
     b: Item | None
     edits: list[str]  # each number that differs, A's against B's
     columns: frozenset[int] = frozenset()  # where those numbers are
-
-
-def special_name(special: Special) -> str:
-    return special.name or ("SOS" if isinstance(special, Sos) else special.kind)
 
 
 class Differences:

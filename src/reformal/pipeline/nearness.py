@@ -27,8 +27,19 @@ def _is_a_slip(differences: Sequence[Difference]) -> bool:
 def _only_fitted(attempt: Attempt) -> bool:
     """Units can make any two objectives agree, or else a row or two, which so explain nothing."""
     pair = attempt.candidate.pair
+    if not found_units(pair):
+        return False
     fitted = 0 if pair.comparison.cost_pivot else _SLIP
-    return len(pair.comparison.alignment.rows_a) <= fitted and bool(found_units(pair))
+    return len(pair.comparison.alignment.rows_a) <= fitted or _one_column_misfits(attempt)
+
+
+def _one_column_misfits(attempt: Attempt) -> bool:
+    """If a cost and the rows differ in one variable alone, its units were fitted wrongly."""
+    differences = attempt.differences
+    if differences.objective is None or not differences.constraints:
+        return False
+    columns = differences.objective.columns
+    return len(columns) == 1 and all(one.columns == columns for one in differences.constraints)
 
 
 def is_plainly_near(attempt: Attempt) -> bool:
