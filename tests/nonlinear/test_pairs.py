@@ -377,6 +377,38 @@ def test_optima_are_compared_without_equivalence(ours, theirs, verdict, turned, 
         assert reformal.recheck(*map(model, pair), path, claim="optimum")
 
 
+def test_optima_that_another_pairing_links_are_not_refuted():
+    ours, theirs = "x 0 9, y 0 9; min 90 * (x - 1)**4 + (y - 2)**2", "u 0 9, v 0 9; min 90 * "
+    assert check((ours, theirs + "(u - 2)**4 + (v - 1)**2"), claim="optimum").verdict != "refuted"
+    assert check((ours, theirs + "(u - 1)**4 + (v - 3)**2"), claim="optimum").verdict == "refuted"
+
+
+def test_recheck_refuses_a_found_map_that_fits_only_the_optimum(tmp_path):
+    pair, path = ("n 0 5 int; min (n - 1)**4", "m 0 9 int; min (m - 7)**6"), tmp_path / "proof.json"
+    given = {"n": "1 + (m - 7)^2"}
+    assert check(pair, claim="optimum", map=given, certificate=path)
+    assert reformal.recheck(*map(model, pair), path, claim="optimum", map=given)
+    assert reformal.recheck(*map(model, pair), path, claim="optimum").verdict == "rejected"
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ("x >= 1e8 * (1 - exp(-1e-12 * n))", "exp(x) >= 0"),
+        ("x >= 1e8 * (sqrt(1 + 1e-12 * n) - 1)", "exp(x) >= 0"),
+        [f"log(1 - exp(-1e-17 * n)) <= 0; x >= {slope} * n" for slope in (1e-5, 2e-5)],
+    ],
+)
+def test_rounding_does_not_swallow_a_small_number_in_a_case(ours, theirs):
+    start = "n 1 3 int, x 0 5; min x / 3 + n; "
+    assert not check((start + ours, start + theirs))
+
+
+def test_rounding_makes_no_ties_of_values_that_are_known_to_differ():
+    start, end = "n 40 42 int; m", " exp(exp(-n)); n / 3 <= 20"
+    assert not check((start + "in" + end, start + "ax" + end))
+
+
 def test_breaking_a_symmetry_is_not_refuted():
     both = "x -2 2; min cosh(x**2 - 1)"
     assert check((both, both + "; x >= 0"), claim="optimum").verdict != "refuted"

@@ -111,6 +111,10 @@ class General(NamedTuple):
 Special = Sos | General
 
 
+def special_name(special: Special) -> str:
+    return special.name or ("SOS" if isinstance(special, Sos) else special.kind)
+
+
 def placed(
     constraints: Sequence[Special], place: Mapping[int, int] | Sequence[int]
 ) -> list[Special]:

@@ -14,9 +14,8 @@ from reformal.certificate.rays import improves_for_ever
 from reformal.certificate.statement import Side, Statement
 from reformal.model import text
 from reformal.model.model import Model, row_name
-from reformal.model.special import Special
+from reformal.model.special import Special, special_name
 from reformal.model.system import Constraint, Domain, Point, Row, System
-from reformal.pipeline.differences import special_name
 from reformal.prove.facts import Contrast
 from reformal.prove.order import Valued
 from reformal.prove.outcome import Excluded, Failure, Misvalued

@@ -7,7 +7,7 @@ from functools import reduce
 
 from gmpy2 import mpq
 
-from reformal.certificate.nonlinear.arithmetic import Exact
+from reformal.certificate.nonlinear.arithmetic import FLOAT_NOISE, Exact
 from reformal.certificate.nonlinear.factors import NEGATIVE, Factors
 from reformal.certificate.nonlinear.polynomials import (
     MOST_BITS,
@@ -178,7 +178,8 @@ class Algebra(Factors):
         if vanished or not (interval.finite(least) and interval.finite(most)):
             raise TooLarge
         # A library may have rounded the same function of the same numbers.
-        own = 0.0 if low == high else self.numbers.tolerance * abs(approximate(low))
+        noise = min(FLOAT_NOISE, self.numbers.tolerance)
+        own = 0.0 if low == high else noise * abs(approximate(low))
         return self.numbers.settle(low, own + approximate((most - least) / 2))
 
     def exp(self, poly: Poly) -> Product:

@@ -15,7 +15,7 @@ from reformal.model.system import ZERO
 
 _Doubt = Mapping[int, float]  # how far each source of rounding may move a number
 _NO_DOUBT: _Doubt = {}
-_FLOAT_NOISE = 1e-15
+FLOAT_NOISE = 1e-15
 _WIDEST = 1e140  # doubts are floats, so their products must neither overflow nor vanish
 _MOST_SOURCES = 50
 _CHANCE = 1e-5  # that a number is this close to so simple a fraction by accident
@@ -101,7 +101,7 @@ class Rounded(Exact):
 
     def _capped(self, value: mpq, doubt: _Doubt) -> _Doubt:
         """A large number, whether written or worked out, must not hide a small one added to it."""
-        most = max(self.tolerance * LARGE, _FLOAT_NOISE * abs(approximate(value)))
+        most = max(self.tolerance * LARGE, FLOAT_NOISE * abs(approximate(value)))
         return doubt if _size(doubt) <= most else _combined(most / _size(doubt), doubt, 0, {})
 
     def add(self, a: mpq, b: mpq) -> mpq:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import pairwise, product
 
 from gmpy2 import mpq
 
+from reformal.certificate.nonlinear.boxes import is_empty
 from reformal.certificate.nonlinear.context import Context
 from reformal.certificate.nonlinear.order import same_values
 from reformal.model.nonlinear import interval
@@ -18,7 +19,7 @@ from reformal.model.nonlinear.problem import Condition
 from reformal.model.nonlinear.ranges import Ranges
 
 _MOST_CASES, _MOST_POINTS = 100, 1000
-_FEW_FACTS, _FEW_OTHERS = 40, 3
+_FEW_FACTS, _FEW_OTHERS, _FEW_BOXES = 40, 3, 10
 Rule = Callable[[Context, Condition], bool]
 
 
@@ -26,6 +27,12 @@ def _values(context: Context, index: int) -> range | None:
     low, high = context.ranges.of(variable(index))
     short = index in context.integers and finite(low) and finite(high) and high - low < _MOST_POINTS
     return range(math.ceil(low), math.floor(high) + 1) if short else None
+
+
+def _case(context: Context, point: Mapping[int, int]) -> Substitution:
+    """Under rounding, `1 + 1e-12 n` must not fold into a long number, which would be in doubt."""
+    one = number(1) ** 2 if context.numbers.tolerance else number(1)
+    return Substitution.of({index: one * value for index, value in point.items()})
 
 
 def _related(context: Context, variables: frozenset[int]) -> list[Condition]:
@@ -64,21 +71,21 @@ def by_cases(context: Context, goal: Condition, rule: Rule) -> bool:
             if options:
                 index = min(options, key=lambda j: len(options[j]))
                 return math.prod(map(len, options.values())) <= left and all(
-                    holds(facts, goal, Substitution.of({index: number(value)}))
-                    for value in options[index]
+                    holds(facts, goal, _case(context, {index: value})) for value in options[index]
                 )
         return False
 
     def holds(facts: Sequence[Condition], goal: Condition, put: Substitution) -> bool:
         nonlocal left
         left, plain = left - 1, Ranges(blur=context.numbers.tolerance)
+        known = [one for fact in facts for one in _chosen(fact.under(put), plain)]
         try:
-            known = [one for fact in facts for one in _chosen(fact.under(put), plain)]
             case = Context(known, context.numbers, context.deadline)
             goals = _chosen(goal.under(put), plain)
             return all(rule(case, one) or split(case, one) for one in goals)
         except Empty:
-            return True
+            # Rounding may have made a tiny divisor zero, so then intervals must confirm it.
+            return not plain.blur or is_empty(known, plain, _FEW_BOXES, context.deadline)
 
     return bool(context.integers) and split(context, goal)
 
@@ -92,17 +99,15 @@ def same_order_at_each_point(context: Context, *objectives: Expr) -> bool:
     facts, points = _related(context, frozenset(variables)), []
     for values in product(*spans):
         context.deadline.check()
-        point = dict(zip(variables, map(mpq, values), strict=True))
-        ranges = Ranges.at(point, context.numbers.tolerance)
+        point = dict(zip(variables, values, strict=True))
+        ranges = Ranges.at({j: mpq(v) for j, v in point.items()}, context.numbers.tolerance)
         with suppress(Empty):
             ranges.narrow(facts, 1)
-            points.append((list(map(ranges.of, objectives)), point))
+            points.append((list(map(ranges.of, objectives)), _case(context, point)))
     points.sort(key=lambda entry: interval.middle(entry[0][0]))
-    for (before, first), (after, second) in pairwise(points):
-        if not all(a[1] < b[0] for a, b in zip(before, after, strict=True)):
-            here, there = (
-                Substitution.of({j: number(v) for j, v in one.items()}) for one in (first, second)
-            )
-            if not all(same_values(context, here(one), there(one)) for one in objectives):
-                return False
+    for (before, here), (after, there) in pairwise(points):
+        rises = {(a[1] < b[0]) - (b[1] < a[0]) for a, b in zip(before, after, strict=True)}
+        ties = (same_values(context, here(one), there(one)) for one in objectives)
+        if not (rises == {1} or (rises == {0} and all(ties))):
+            return False
     return True

@@ -94,6 +94,7 @@ class Check:
         """Unless `patient`, the first open goal raises `Rejected`."""
         self.patient = patient
         try:
+            require(self._fits_elsewhere(), "a found map fits only near the optimum")
             self._into_target()
             if self.covered:
                 self._onto_target()
@@ -111,6 +112,17 @@ class Check:
         except (OverflowError, RecursionError) as error:
             raise Rejected("an expression is too large to simplify") from error
         return self
+
+    def _fits_elsewhere(self) -> bool:
+        """Near its optimum any model looks like another, under some change of variables."""
+        cutoff, forward, given = self.plan.cutoff, self.plan.forward, self.question.decisions
+        renames = all(h.op == "variable" or index in given for index, h in forward.items())
+        if renames or not cutoff or cutoff.target is None:
+            return True
+        whole, theirs = self.reductions[0].problem, self.mapped.objective
+        conditions = [*whole.conditions, *domain(*forward.values(), theirs)]
+        both = Context(conditions, self.numbers, self.deadline), whole.objective, theirs
+        return same_values(*both) or (self.need is None and same_order(*both))
 
     def _context(self, space: Space, conditions: Sequence[Condition]) -> Context:
         self.assumed[space] = list(dict.fromkeys(conditions))

@@ -22,7 +22,7 @@ from reformal.model.nonlinear.expression import (
     walk,
 )
 from reformal.model.nonlinear.text import written
-from reformal.model.special import General, Sos
+from reformal.model.special import General, Sos, special_name
 from reformal.model.system import ONE, ZERO, Form, Limit, Row, System
 
 Relation = Literal[">=", ">", "=", "!=", "integer"]
@@ -159,10 +159,7 @@ def problem_of(model: Model, first: int, deadline: Deadline) -> Problem:
         name, line = row_name(model, index), model.rows.lines.item(index)
         constraints.append(Constraint(name, line, shown, value, domain(value), limits))
     for special in exact.special:
-        name, shown = (
-            special.name or ("SOS" if isinstance(special, Sos) else special.kind),
-            text.constraint(special, names),
-        )
+        name, shown = special_name(special), text.constraint(special, names)
         value, limits = x[special.members[0]], list(_special(special, x))
         constraints.append(Constraint(name, special.line, shown, value, (), limits))
     maximize = model.objective.maximize

@@ -199,7 +199,9 @@ class Search:
         both = optima.cutting_both() if attempt.near else None
         if both and (found := self._advised(attempt, both)):
             return found
-        attempt.witness = optima.witness()
+        # Where the objectives differ, a pairing that fits the samples worse may be the right one.
+        if attempt.candidate.view.forced or attempt.check.order or not optima.may_be_mispaired():
+            attempt.witness = optima.witness()
         return None
 
     def _advised(self, attempt: Attempt, cutoff: Cutoff | None = None) -> Check | None:

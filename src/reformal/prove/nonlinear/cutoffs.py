@@ -5,21 +5,25 @@ from __future__ import annotations
 from contextlib import suppress
 from functools import cached_property
 
+import numpy as np
+
 from reformal.certificate.nonlinear.arithmetic import Exact
 from reformal.certificate.nonlinear.boxes import is_empty
 from reformal.certificate.nonlinear.checker import Check
 from reformal.certificate.nonlinear.context import Context
 from reformal.certificate.nonlinear.goals import Goals
 from reformal.certificate.nonlinear.plan import Cutoff
-from reformal.model.nonlinear.expression import Expr, walk
-from reformal.model.nonlinear.interval import Empty, finite
+from reformal.model.nonlinear.expression import Expr, variable, walk
+from reformal.model.nonlinear.interval import Empty, finite, middle
 from reformal.model.nonlinear.problem import Condition, domain
 from reformal.model.nonlinear.ranges import Ranges, blurred
+from reformal.model.numbers import approximate
 from reformal.prove.nonlinear.advice import advice
 from reformal.prove.nonlinear.optima import Allowed, has_optimum, level_above, near_optimum
 from reformal.prove.nonlinear.refute import Witness
 
 _BOXES = 150
+_ROUGHLY = 0.05  # of the spread of the values, as a flat optimum is found only roughly
 
 
 class Optima:
@@ -49,6 +53,18 @@ class Optima:
             return None
         value = ranges.of(mapped.objective)[1]
         return self.cutoff._replace(target=level_above(value)) if finite(value) else None
+
+    def may_be_mispaired(self) -> bool:
+        """Whether the best points have the same values, but under another pairing of variables."""
+        forward = self.check.plan.forward
+        if not (self.ours and self.theirs and forward):
+            return False
+        ends = [
+            (self.ours.ranges.of(h), self.theirs.ranges.of(variable(j))) for j, h in forward.items()
+        ]
+        ours, theirs = np.array([[approximate(middle(one)) for one in pair] for pair in ends]).T
+        gap, least = np.abs(ours - theirs).max(), np.abs(np.sort(ours) - np.sort(theirs)).max()
+        return bool(least < _ROUGHLY * np.ptp(theirs) < gap)
 
     def witness(self) -> Witness | None:
         """Where one model has an optimum, the claim needs an optimum of each that the map links."""
