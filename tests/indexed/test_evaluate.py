@@ -12,8 +12,8 @@ import pytest
 from gmpy2 import mpq
 
 from reformal.deadline import Deadline, OutOfTime
-from reformal.model.indexed.data import assumed, derived_values, mapped, violation
-from reformal.model.indexed.evaluate import evaluate
+from reformal.model.indexed.data import assumed, mapped, violation
+from reformal.model.indexed.evaluate import Evaluator, evaluate
 from reformal.model.indexed.expressions import Constant, Name
 from reformal.model.indexed.form import Axis, Parameter, Schema
 from reformal.model.indexed.text import show
@@ -205,7 +205,7 @@ def test_an_instance_says_where_each_part_comes_from(load):
     unrolled = unroll(formulation, data)
     assert unrolled.variables[2] == ("x", (2,), "x[2]")
     assert unrolled.rows == [(0, (1,)), (0, (2,)), (1, ())]
-    assert unrolled.exercised == {0, 1}
+    assert {row.family for row in unrolled.rows} == {0, 1}
     assert {(guard.line, met) for guard, met in unrolled.guards} == {
         *itertools.product((8, 9), (True, False)),
         (10, False),
@@ -213,7 +213,7 @@ def test_an_instance_says_where_each_part_comes_from(load):
     assert unrolled.system.rows[1].terms == {2: mpq(1, 4)}
     assert unrolled.system.objective.terms == {0: -1, 1: -3, 2: -5}
     assert unrolled.model().rows.names == ["c[1]", "c[2]", ""]
-    assert derived_values(formulation.schema, data)["top"] == 5
+    assert Evaluator(data, formulation.schema.derived).everything()["top"] == 5
     assert formulation.families[0].upper == Name("top")
     assert violation(formulation.schema, {"n": 1, "len_a": 1, "a": [0]}).line == 4
 

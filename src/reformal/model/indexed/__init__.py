@@ -15,7 +15,6 @@
   fails, with its `text`, `line` and `assumption`.
 - `assumed(schema, data, symbols) -> Iterator` gives each assumption as a bool or a symbolic
   condition. Take each as known before asking for the next, which may rely on it.
-- `derived_values(schema, data, symbols=None) -> Data` is the data with its derived quantities.
 - `mapped(parameter_map, b_schema, data, symbols=None) -> Data` is B's data for A's.
 
 `unroll.unroll(formulation, data, symbols=None, deadline=None) -> Unrolled` gives one instance:
@@ -23,7 +22,7 @@
 - `system`: a `System`, to be minimised; `maximize`; and `model()`, the same as a `Model`
 - `variables`: for each column, its `family` (a name), `index` and `name`
 - `rows`: for each row, its `family` (a position in `formulation.rows`) and `index`
-- `exercised`: the row families that have a row; `guards`: each `(When, outcome)` that was met
+- `guards`: each `(When, outcome)` that was met
 - `conditions`: by row, the symbolic condition under which it applies, if it has one
 
 `evaluate.evaluate(expression, values, symbols=None)` gives the value of one expression over data.

@@ -176,12 +176,6 @@ def assumed(
     return _truths(schema, Evaluator(data, schema.derived, symbols, deadline))
 
 
-def derived_values(
-    schema: Schema, data: Data, symbols: Symbols | None = None, deadline: Deadline | None = None
-) -> Data:
-    return Evaluator(data, schema.derived, symbols, deadline).everything()
-
-
 def mapped(
     parameter_map: ParameterMap,
     b_schema: Schema,

@@ -71,10 +71,6 @@ class Unrolled:
     def maximize(self) -> bool:
         return self.formulation.objective.maximize
 
-    @property
-    def exercised(self) -> set[int]:
-        return {row.family for row in self.rows}
-
     def model(self) -> Model:
         """For concrete data only."""
         formulation, goal = self.formulation, self.formulation.objective

@@ -23,7 +23,7 @@ from reformal.read.indexed.documents import read_object
 from reformal.read.indexed.functions import FunctionReader, Inference
 from reformal.read.indexed.translate import Untranslated, parsed
 from reformal.read.scripts.batch import Failure, build_each
-from reformal.read.scripts.program import PARAMETERS, Program, is_generated, locate, names_script
+from reformal.read.scripts.program import PARAMETERS, Program, is_code, is_generated, locate
 from reformal.read.scripts.running import read_data
 
 __all__ = ["Failure", "Parametric", "Untranslated", "load_parametric"]
@@ -78,7 +78,7 @@ def load_parametric(
             raise InputError(_NEEDS_DATA, "a live model")
         return _of_pyomo(pyomo.read_live(source), values)
     path = os.fsdecode(source)
-    if not os.path.isdir(path) and not names_script(path):
+    if not is_code(path):
         raise InputError(_NEEDS_DATA, path)
     deadline.step = f"translating {path}"
     program = locate(path, deadline)
