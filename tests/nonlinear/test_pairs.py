@@ -381,6 +381,10 @@ def test_optima_that_another_pairing_links_are_not_refuted():
     ours, theirs = "x 0 9, y 0 9; min 90 * (x - 1)**4 + (y - 2)**2", "u 0 9, v 0 9; min 90 * "
     assert check((ours, theirs + "(u - 2)**4 + (v - 1)**2"), claim="optimum").verdict != "refuted"
     assert check((ours, theirs + "(u - 1)**4 + (v - 3)**2"), claim="optimum").verdict == "refuted"
+    ours, theirs = (", ".join(f"{name} 0 9 int" for name in names) for names in ("xyzt", "uvwp"))
+    ours += "; min 90 * (x - 1)**4 + (y - 2)**4 + (z - 3)**4 + (t - 4)**4"
+    theirs += "; min 80 * (u - 2)**4 + (v - 1)**4 + (w - 3)**2 + (p - 4)**2"
+    assert check((ours, theirs), claim="optimum").verdict != "refuted"
 
 
 def test_recheck_refuses_a_found_map_that_fits_only_the_optimum(tmp_path):

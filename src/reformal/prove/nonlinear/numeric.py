@@ -21,7 +21,7 @@ from reformal.prove.nonlinear.chain import Chain
 
 Point = dict[int, float]
 _SAMPLES = 300
-_MOST_MOVING = 30
+_MOST_MOVING, _MOST_STEPS = 30, 40
 _ENOUGH_ROOM = 0.05
 _UNDEFINED, _ENDLESS = -1e3, 1e30
 _NOISE = 1e-12
@@ -209,7 +209,8 @@ class Region:
         samples = samples[:, self.values(samples, goal)[0].argsort()]
         for start in samples[:, :: max(1, samples.shape[1] // tries)].T:
             rows = np.ones(len(self.conditions), bool)
-            point, _, weights = self._solved(start, moving, rows, np.zeros(len(rows)), goal)
+            lower = self._descended(start, goal)
+            point, _, weights = self._solved(lower, moving, rows, np.zeros(len(rows)), goal)
             value = self.values(point[:, None], goal).item()
             inside = self.holds(point[:, None], 1e-8).all()
             if inside and (best is None or value < best[0] - 1e-10):
@@ -219,6 +220,20 @@ class Region:
                     dict(zip(self.conditions, weights.tolist(), strict=True)),
                 )
         return best and best[1:]
+
+    def _descended(self, point: Floats, goal: Program) -> Floats:
+        """By steps of one in the integers, which the solver leaves as they are."""
+        places = np.flatnonzero(self.whole)[:_MOST_MOVING]
+        units = np.arange(len(point))[:, None] == places
+        steps = np.column_stack((np.zeros(len(point)), units, -1.0 * units))
+        for _ in range(_MOST_STEPS if len(places) else 0):
+            self.deadline.check()
+            near = point[:, None] + steps
+            best = np.where(self.holds(near, _NOISE), self.values(near, goal)[0], np.inf).argmin()
+            if not best:
+                break
+            point = near[:, best]
+        return point
 
     def _solved(
         self, start: Floats, moving: list[int], rows: Any, room: Floats, goal: Program | None
