@@ -30,7 +30,7 @@ def test_a_slice_of_the_campaign():
     assert verdicts["proved"] > 100 < verdicts["refuted"]
 
 
-@pytest.mark.parametrize("seed", [23869, 29970, 40979, 56809, 60156, 107147])
+@pytest.mark.parametrize("seed", [23869, 29970, 40979, 56809, 60156, 107147, 201194, 202734])
 def test_a_map_that_is_hard_to_find_is_not_taken_for_a_mistake(seed):
     assert case(seed).holds
     assert linear.trial(seed).verdict != "refuted"

@@ -93,13 +93,15 @@ def rules_out_other_units(attempt: Attempt) -> bool:
 
 def suits_a_shift(pair: Pair) -> bool:
     """Some shift can explain almost any right-hand sides, but then it breaks the bounds."""
-    broken = 0
-    for side in OTHER:
-        reduced = pair.reduced(side)
-        shifted = {j for j, (_, shift) in reduced.liberties.units.items() if shift}
-        parts = pair.left_over(side) if shifted else ()
-        broken += sum(kind == "domain" and reduced.kept[j] in shifted for kind, j in parts)
-    return broken < _SLIP or not found_units(pair)
+    a, b, broken = pair.a, pair.b, 0
+    ours, theirs = a.model.variables, b.model.variables
+    for kind, j in pair.left_over("b") if found_units(pair) else ():
+        if kind == "domain" and (i := pair.partners[j]) >= 0:
+            changes = a.liberties.units.get(a.kept[i]), b.liberties.units.get(b.kept[j])
+            ends = ((ours.lower, theirs.lower), (ours.upper, theirs.upper))
+            held = any(x.floats[i] == y.floats[j] and np.isfinite(x.floats[i]) for x, y in ends)
+            broken += not held and any(change and change[1] for change in changes)
+    return broken < _SLIP
 
 
 def _held(pair: Pair) -> bool:
@@ -152,6 +154,21 @@ def is_closest_of_all(attempt: Attempt) -> bool:
     sizes = {len(model.variables.names) for model in pair.statement[:2]}
     alike = comparison.costs_agree or (len(sizes) == 1 and not pair.statement.bound)
     return near and alike and not any(pair.own.values())
+
+
+def may_be_a_missed_reformulation(attempt: Attempt, facts: Facts) -> bool:
+    """Rewritten models with one optimal value, where fewer rows match than do harm."""
+    pair = attempt.candidate.pair
+    sizes = {len(model.variables.names) for model in pair.statement[:2]}
+    if pair.statement.bound or sizes == {len(pair.a.kept)}:
+        return False
+    costs = np.count_nonzero(pair.a.model.objective.costs.floats)
+    matched = len(pair.comparison.alignment.rows_a) + (pair.comparison.costs_agree and costs > 1)
+    if matched > _FEW_ROWS or matched >= max(1, len(attempt.harmful)):
+        return False
+    ours, theirs = facts.optimum("a"), facts.optimum("b")
+    apart = ours.status == "optimal" and facts.rounding.separates(ours.value, theirs.value)
+    return ours.status == theirs.status and not apart
 
 
 def _every_variable_is_identified(pair: Pair) -> bool:

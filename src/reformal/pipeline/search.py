@@ -16,6 +16,7 @@ from reformal.pipeline.nearness import (
     is_near,
     is_plainly_near,
     leaves_little_doubt,
+    may_be_a_missed_reformulation,
 )
 from reformal.pipeline.options import Question
 from reformal.pipeline.trials import Proved, Trials
@@ -151,6 +152,8 @@ class Search:
                 for one in self._undecided()
             ):
                 return None
+            if basis == "found" and may_be_a_missed_reformulation(attempt, self.facts):
+                continue
             aligned = len(attempt.candidate.pair.comparison.alignment.rows_a)
             grounded = aligned or not attempt.candidate.arbitrary or self.trials.exhausted
             if basis == "forced" or (is_plainly_near(attempt) and grounded):
