@@ -5,6 +5,7 @@ import pytest
 from live.readings import assert_refused, exact_row
 from live.trees import evaluate_all, random_tree, text
 
+from reformal import check
 from reformal.read import load_model
 
 pyo = pytest.importorskip("pyomo.environ")
@@ -100,3 +101,11 @@ def test_deep_nesting_is_refused(m):
         deep = pyo.sin(deep)
     m.goal = pyo.Objective(expr=deep)
     assert_refused(m, "the objective is nested 3001 deep")
+
+
+def test_a_function_of_a_zero_multiple_needs_no_value_of_its_variable(m):
+    m.cost = pyo.Objective(expr=m.x + m.y)
+    plain = m.clone()
+    m.row = pyo.Constraint(expr=pyo.exp(m.p * m.x) + m.y <= 2)
+    plain.row = pyo.Constraint(expr=plain.y <= 1)
+    assert check(m, plain).verdict == "proved"

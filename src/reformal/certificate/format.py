@@ -8,7 +8,7 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any, get_type_hints
+from typing import Any, NamedTuple, get_type_hints
 
 import numpy as np
 from gmpy2 import mpq
@@ -60,17 +60,31 @@ def fingerprint(model: Model) -> str:
     return digest.hexdigest()
 
 
+class Subject(NamedTuple):
+    """What a certificate is made for."""
+
+    claim: str
+    digests: Sequence[str]
+    labels: Sequence[str]  # of the two models, for messages
+
+    @staticmethod
+    def of(statement: Statement) -> Subject:
+        models = statement.a, statement.b
+        return Subject(statement.claim, [*map(fingerprint, models)], [one.source for one in models])
+
+
 def dumps(statement: Statement, certificate: Certificate) -> str:
-    return document_text(statement, type(certificate).__name__.lower(), _encode(certificate))
+    return document_text(
+        Subject.of(statement), type(certificate).__name__.lower(), _encode(certificate)
+    )
 
 
-def document_text(statement: Statement, kind: str, fields: dict[str, Any]) -> str:
+def document_text(subject: Subject, kind: str, fields: dict[str, Any]) -> str:
     document = {
         "format": FORMAT,
         "version": VERSION,
-        "claim": statement.claim,
-        "a": fingerprint(statement.a),
-        "b": fingerprint(statement.b),
+        "claim": subject.claim,
+        **dict(zip("ab", subject.digests, strict=True)),
         "kind": kind,
         **fields,
     }
@@ -93,19 +107,19 @@ def _encode(value: Any) -> Any:
     return [_encode(item) for item in value] if isinstance(value, list | tuple) else value
 
 
-def require_made_for(document: Any, statement: Statement) -> None:
+def require_made_for(document: Any, subject: Subject) -> None:
     require(isinstance(document, dict) and document.get("format") == FORMAT, "not a certificate")
     version = document.get("version")
     require(type(version) is int and version == VERSION, f"version {version!r} is not supported")
     claim = document.get("claim")
-    require(claim == statement.claim, f"it was made for the claim {claim!r}")
-    for side, model in (("a", statement.a), ("b", statement.b)):
-        require(document.get(side) == fingerprint(model), f"it was not made for {model.source}")
+    require(claim == subject.claim, f"it was made for the claim {claim!r}")
+    for side, digest, label in zip("ab", subject.digests, subject.labels, strict=True):
+        require(document.get(side) == digest, f"it was not made for {label}")
 
 
 def decode(document: Any, statement: Statement) -> Certificate:
     """The certificate in a parsed JSON document, if it was made for this statement."""
-    require_made_for(document, statement)
+    require_made_for(document, Subject.of(statement))
     try:
         return _certificate(document)
     except (KeyError, TypeError, ValueError, OverflowError) as error:

@@ -67,14 +67,14 @@ def _settle(posed: Posed, options: Options, deadline: Deadline, quickly: bool) -
 
     def certificate() -> str | None:
         if isinstance(found, Check):
-            plan = found.plan._replace(hints=found.goals.hints)
-            return documents.document_text(question.statement, format.KIND, format.encode(plan))
-        if isinstance(found, Alike) and found.rays:
-            rays = format.encode_rays(found.rays)
-            return documents.document_text(question.statement, format.KIND_OF_UNBOUNDED, rays)
-        if isinstance(found, Alike):
-            return documents.document_text(question.statement, format.KIND_OF_INFEASIBLE, {})
-        return None
+            kind, fields = format.KIND, format.encode(found.plan._replace(hints=found.goals.hints))
+        elif isinstance(found, Alike) and found.rays:
+            kind, fields = format.KIND_OF_UNBOUNDED, format.encode_rays(found.rays)
+        elif isinstance(found, Alike):
+            kind, fields = format.KIND_OF_INFEASIBLE, {}
+        else:
+            return None
+        return documents.document_text(documents.Subject.of(question.statement), kind, fields)
 
     def queries(folder: str) -> bool:
         from reformal.pipeline.nonlinear.queries import write_queries
@@ -98,7 +98,7 @@ def _without_names(question: Question, deadline: Deadline) -> list[str]:
 
 def recheck(posed: Posed, options: Options, document: Any, deadline: Deadline) -> Result:
     """Raises `Rejected` if the certificate does not prove the claim."""
-    documents.require_made_for(document, posed.statement)
+    documents.require_made_for(document, documents.Subject.of(posed.statement))
     try:
         return _recheck(_question(posed, options, deadline), document, deadline)
     except (OverflowError, RecursionError) as error:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import json
 import os
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,7 +11,7 @@ from time import process_time
 from typing import Any, NamedTuple
 
 from reformal.certificate import Rejected, require
-from reformal.certificate.format import FORMAT, VERSION
+from reformal.certificate.format import FORMAT, Subject, document_text, require_made_for
 from reformal.deadline import Deadline, OutOfTime
 from reformal.maps.families import words
 from reformal.model.indexed.form import Data
@@ -29,7 +28,7 @@ from reformal.result import Result
 
 _KIND = "all-data"
 _SHARE = 0.85  # of the time left
-_QUERY_START = "; Reformal: what the proof for all data asks.\n"
+_QUERY_START = f"{files.QUERY_START}: what the proof for all data asks.\n"
 
 
 class Tried(NamedTuple):
@@ -60,15 +59,17 @@ def for_all_data(settled: Settled, variables: Variables, outputs: Outputs, secon
     outcome = prove(variables.pair, variables.request, limit, options.max_size, queries)
     for name, text in (queries or {}).items():
         path = os.path.join(str(outputs.emit_smt), name)
-        files.guard_output(path, lambda found: found.startswith("; Reformal"))
+        files.guard_output(path, lambda found: found.startswith(files.QUERY_START))
         files.write(path, _QUERY_START + text)
     if isinstance(outcome, Open):
         note = f"no proof for all data: {outcome.reason}"
         return Tried(Result("unknown", options.claim, note, notes=(note,)), outcome.data)
     if outputs.certificate:
-        document = {**_subject(settled, options), "proof": payload.written(outcome)}
-        lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in document.items())
-        files.write(str(outputs.certificate), "{\n" + ",\n".join(lines) + "\n}\n")
+        assert settled.choice is not None
+        fields = {"parameter_map": settled.choice.shown(), "proof": payload.written(outcome)}
+        files.write(
+            str(outputs.certificate), document_text(_subject(settled, options), _KIND, fields)
+        )
     return Tried(_result(outcome, variables))
 
 
@@ -88,18 +89,9 @@ def _result(proved: Proved, variables: Variables) -> Result:
     )
 
 
-def _subject(settled: Settled, options: Options) -> dict[str, Any]:
-    """What a certificate was made for."""
-    a, b = (hashlib.sha256(show(one).encode()).hexdigest() for one in (settled.a, settled.b))
-    return {
-        "format": FORMAT,
-        "version": VERSION,
-        "claim": options.claim,
-        "a": a,
-        "b": b,
-        "kind": _KIND,
-        "parameter_map": settled.choice and settled.choice.shown(),
-    }
+def _subject(settled: Settled, options: Options) -> Subject:
+    digests = [hashlib.sha256(show(one).encode()).hexdigest() for one in (settled.a, settled.b)]
+    return Subject(options.claim, digests, [one.parametric.label for one in settled.sources])
 
 
 def again(a: object, b: object, text: str, options: Options, deadline: Deadline) -> Result:
@@ -128,10 +120,5 @@ def _as_certified(settled: Settled, document: Any, options: Options) -> Settled:
     choice = next((one for one in choices if one.shown() == document.get("parameter_map")), None)
     require(choice is not None, "it was made for another parameter map")
     settled = replace(settled, choice=choice)
-    wanted = _subject(settled, options)
-    require(document.get("version") == VERSION, "its version is not supported")
-    require(document.get("claim") == options.claim, "it was made for another claim")
-    for source in settled.sources:
-        fits = document.get(source.side) == wanted[source.side]
-        require(fits, f"it was not made for {source.parametric.label}")
+    require_made_for(document, _subject(settled, options))
     return settled

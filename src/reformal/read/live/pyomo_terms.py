@@ -36,6 +36,11 @@ def number(node: Any) -> Any:
     return value
 
 
+def _is_settled(node: Any) -> bool:
+    """Pyomo also calls `exp(0 * x)` fixed, but needs a value of x to work it out."""
+    return bool(node.is_fixed()) and not list(_expr.identify_variables(node, include_fixed=False))
+
+
 def chosen(choice: Any) -> Any:
     """The branch of an `Expr_if` that holds."""
     condition, then, otherwise = choice.args
@@ -156,7 +161,7 @@ class Expander:
         # Pyomo calls `exp(0 * log(x))` fixed, so the operands are expanded before it is asked.
         operands = list(map(self.operand, node.args))
         exponent = operands[1].constant() if isinstance(node, _expr.PowExpression) else None
-        if exponent == 0 or node.is_fixed():
+        if exponent == 0 or _is_settled(node):
             terms.variables, terms.values = [None], [1 if exponent == 0 else number(node)]
             return terms
         if exponent in (1, 2):
