@@ -1,14 +1,12 @@
 """What would be drawn agrees with what the models allow."""
 
-import random
-
 import numpy as np
 import pytest
-from core import tiny
-from core.short import write
 from gmpy2 import mpq
 
 import reformal
+from benchmarks.campaign.linear.cases import case
+from benchmarks.write import write
 from reformal.deadline import Deadline
 from reformal.model.nonlinear.expression import apply, number, variable
 from reformal.model.nonlinear.problem import between, domain
@@ -18,16 +16,16 @@ from reformal.report.html.overlay import overlay_of, pair_of, values_of
 from reformal.report.html.picture.plane import plane_of
 from reformal.report.html.picture.region import Region
 
-PAIRS = 10
+PAIRS = 20
 
 
-@pytest.mark.parametrize("family", ["named", "auxiliary", "on", "renamed", "mapped"])
-def test_the_witness_is_in_one_region_only(tmp_path, family):
+@pytest.mark.parametrize("first", range(0, 5 * PAIRS, PAIRS))
+def test_the_witness_is_in_one_region_only(tmp_path, first):
     deadline = Deadline()
-    for seed in range(PAIRS):
-        *tinies, options = tiny.random_pair(random.Random(seed), family, special=seed % 2)
-        a, b = map(reformal.load, write(tmp_path, *(one.text() for one in tinies)))
-        result = reformal.check(a, b, tolerance=0, **options)
+    for seed in range(first, first + PAIRS):
+        posed = case(seed)
+        a, b = (reformal.load(write(model, tmp_path / "model.lp")) for model in (posed.a, posed.b))
+        result = reformal.check(a, b, **posed.options | {"tolerance": 0})
         assert "nan" not in pair_page(result, a, b, deadline)
         if not (found := result.counterexample):
             continue

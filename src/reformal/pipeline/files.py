@@ -88,6 +88,7 @@ def prepare(options: Options, outputs: Outputs, *, project: bool) -> None:
         make_folder(folder)
 
 
-def paths_of(outputs: Outputs) -> list[str | None]:
+def paths_of(outputs: Outputs) -> tuple[str | None, str | None, str | None]:
     """Those of the certificate, the map and the queries."""
-    return [as_path(one, "an output") if one else None for one in outputs[:3]]
+    certificate, save_map, folder = (as_path(p, "an output") if p else None for p in outputs[:3])
+    return certificate, save_map, folder

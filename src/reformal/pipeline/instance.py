@@ -9,7 +9,8 @@ from dataclasses import replace
 from reformal.deadline import Deadline
 from reformal.errors import InputError
 from reformal.pipeline import files, linear
-from reformal.pipeline.options import Options, Outputs, Question
+from reformal.pipeline.options import Options, Outputs
+from reformal.pipeline.posing import Posed
 from reformal.pipeline.settled import Settled
 from reformal.result import Result
 
@@ -17,7 +18,7 @@ _SECONDS_TO_OVERTURN = 10.0
 
 
 def check(
-    posed: Callable[[], Question], options: Options, outputs: Outputs, deadline: Deadline
+    posed: Callable[[], Posed], options: Options, outputs: Outputs, deadline: Deadline
 ) -> Result:
     """`posed` loads the models, once the outputs are known to be safe to write."""
     certificate, save_map, folder = files.paths_of(outputs)
@@ -52,7 +53,7 @@ def check(
     return result
 
 
-def _settle(question: Question, options: Options, deadline: Deadline) -> Settled:
+def _settle(question: Posed, options: Options, deadline: Deadline) -> Settled:
     if not question.nonlinear and not any(model.products for model in question.statement[:2]):
         return linear.settle(question, deadline)
     first = None
@@ -77,9 +78,7 @@ def _settle(question: Question, options: Options, deadline: Deadline) -> Settled
     return first
 
 
-def recheck(
-    posed: Callable[[], Question], text: str, options: Options, deadline: Deadline
-) -> Result:
+def recheck(posed: Callable[[], Posed], text: str, options: Options, deadline: Deadline) -> Result:
     """Raises `Rejected` if the certificate does not prove the claim."""
     question = posed()
     deadline.step = "checking the certificate"

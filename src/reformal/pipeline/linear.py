@@ -10,7 +10,7 @@ from reformal.certificate.statement import LARGE
 from reformal.deadline import Deadline
 from reformal.pipeline.attempt import Attempt
 from reformal.pipeline.explain import explain, of_proof
-from reformal.pipeline.options import Question
+from reformal.pipeline.posing import Posed
 from reformal.pipeline.queries import write_queries
 from reformal.pipeline.search import Proved, Search
 from reformal.pipeline.settled import Settled
@@ -19,7 +19,7 @@ from reformal.prove.relaxation import Stuck
 from reformal.result import Result
 
 
-def settle(question: Question, deadline: Deadline) -> Settled:
+def settle(question: Posed, deadline: Deadline) -> Settled:
     search = Search(question, deadline)
     found = search.run()
     proved = found if isinstance(found, Proved) else None
@@ -39,7 +39,7 @@ def settle(question: Question, deadline: Deadline) -> Settled:
     return Settled(explain(search, found), certificate, queries, proved)
 
 
-def buries_numbers(question: Question) -> bool:
+def buries_numbers(question: Posed) -> bool:
     """Whether a quadratic row's limit is so large that the tolerance could hide a radius in it."""
     for model in question.statement[:2]:
         matrix = model.rows.matrix
@@ -50,7 +50,7 @@ def buries_numbers(question: Question) -> bool:
     return False
 
 
-def recheck(question: Question, document: object, deadline: Deadline) -> Result:
+def recheck(question: Posed, document: object, deadline: Deadline) -> Result:
     """Raises `Rejected` if the certificate does not prove the claim."""
     statement = question.statement
     proof = format.decode(document, statement)

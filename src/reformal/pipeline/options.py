@@ -5,14 +5,10 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from reformal.deadline import Deadline
 from reformal.errors import InputError
-
-if TYPE_CHECKING:
-    from reformal.certificate.statement import Statement
-    from reformal.maps.given import Given
 
 Path = str | os.PathLike[str]
 DEFAULT_TOLERANCE = 1e-11
@@ -89,18 +85,6 @@ class Outputs(NamedTuple):
         for name, path in zip(self._fields, self, strict=True):
             if path is not None:
                 as_path(path, f"--{name.replace('_', '-')}")
-
-
-class Question(NamedTuple):
-    statement: Statement
-    guesses: Mapping[int, int]  # shared names that do not bind, from A's variables to B's
-    given: Given | None = None
-
-    @property
-    def nonlinear(self) -> bool:
-        """Whether the linear pipeline could not even state it."""
-        curved = self.given is not None and not self.given.linear
-        return curved or any(model.formulas for model in self.statement[:2])
 
 
 def as_path(value: object, what: str) -> str:

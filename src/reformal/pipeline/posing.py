@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from reformal.certificate.statement import Claim, Link, Statement
 from reformal.deadline import Deadline
 from reformal.errors import InputError
+from reformal.maps.given import Given
 from reformal.model.model import Model
 from reformal.model.names import SharedNames, binding_stems, members, shared_names, spellings
-from reformal.pipeline.options import Options, Path, Question, as_path
+from reformal.pipeline.options import Options, Path, as_path
 from reformal.read import read_text
 
 if TYPE_CHECKING:
@@ -21,7 +22,19 @@ if TYPE_CHECKING:
 _LISTED_NAME = r"(?:[^\s,\[(]|\[[^\]]*\]|\([^)]*\))+"
 
 
-def pose(a: Model, b: Model, options: Options, deadline: Deadline) -> Question:
+class Posed(NamedTuple):
+    statement: Statement
+    guesses: Mapping[int, int]  # shared names that do not bind, from A's variables to B's
+    given: Given | None = None
+
+    @property
+    def nonlinear(self) -> bool:
+        """Whether the linear pipeline could not even state it."""
+        curved = self.given is not None and not self.given.linear
+        return curved or any(model.formulas for model in self.statement[:2])
+
+
+def pose(a: Model, b: Model, options: Options, deadline: Deadline) -> Posed:
     names_a, names_b = a.variables.names, b.variables.names
     shared = SharedNames({}, {}) if options.ignore_names else shared_names(names_a, names_b)
     bound, guesses = shared
@@ -67,7 +80,7 @@ def pose(a: Model, b: Model, options: Options, deadline: Deadline) -> Question:
         decisions,
         options.map is not None,
     )
-    return Question(statement, guesses, parsed)
+    return Posed(statement, guesses, parsed)
 
 
 def _given(source: Path | Mapping[str, str], a: Model, b: Model, deadline: Deadline) -> Given:

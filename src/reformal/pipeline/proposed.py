@@ -9,12 +9,12 @@ from reformal.errors import Forbidden
 from reformal.model.names import binding_stems, shared_names, stem
 from reformal.model.nonlinear.expression import terms, variable, walk
 from reformal.model.nonlinear.problem import problem_of
-from reformal.pipeline.options import Options, Question
-from reformal.pipeline.posing import named_decisions
+from reformal.pipeline.options import Options
+from reformal.pipeline.posing import Posed, named_decisions
 from reformal.result import Result
 
 
-def restricted(question: Question, options: Options, deadline: Deadline) -> Question:
+def restricted(question: Posed, options: Options, deadline: Deadline) -> Posed:
     """Where in doubt, the objectives must be equal."""
     statement, given = question.statement, question.given
     if given is None:

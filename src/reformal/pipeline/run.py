@@ -14,8 +14,8 @@ from reformal.errors import Forbidden, InputError
 from reformal.model.model import Model
 from reformal.pipeline import files, instance
 from reformal.pipeline.cuts import Cuts, classify
-from reformal.pipeline.options import Options, Outputs, Path, Question, as_path, text_size
-from reformal.pipeline.posing import pose
+from reformal.pipeline.options import Options, Outputs, Path, as_path, text_size
+from reformal.pipeline.posing import Posed, pose
 from reformal.pipeline.search import Search
 from reformal.read import load_model, read_text
 from reformal.result import Result
@@ -92,7 +92,7 @@ def _both(a: object, b: object, options: Options, deadline: Deadline) -> tuple[M
     return first, second
 
 
-def question_of(a: object, b: object, options: Options, deadline: Deadline) -> Question:
+def question_of(a: object, b: object, options: Options, deadline: Deadline) -> Posed:
     options.validate()
     first, second = _both(a, b, options, deadline)
     deadline.step = "matching names"

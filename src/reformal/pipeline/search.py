@@ -18,7 +18,7 @@ from reformal.pipeline.nearness import (
     leaves_little_doubt,
     may_be_a_missed_reformulation,
 )
-from reformal.pipeline.options import Question
+from reformal.pipeline.posing import Posed
 from reformal.pipeline.trials import Proved, Trials
 from reformal.prove.facts import Contrast
 from reformal.prove.outcome import Excluded
@@ -34,7 +34,7 @@ _SECONDS_TO_DOUBT = 2.0
 class Search:
     """After `run`, the attributes tell what was found, even if time ran out."""
 
-    def __init__(self, question: Question, deadline: Deadline) -> None:
+    def __init__(self, question: Posed, deadline: Deadline) -> None:
         self.statement, self.deadline = question.statement, deadline
         self.rounding = Rounding(question.statement)
         self.trials = Trials(Views(question.statement, deadline), question.guesses, self.rounding)

@@ -22,7 +22,7 @@ from reformal.pipeline.nonlinear.explain import explain, of_fate, of_proof, show
 from reformal.pipeline.nonlinear.fates import Alike
 from reformal.pipeline.nonlinear.search import Attempt, Search
 from reformal.pipeline.options import Options
-from reformal.pipeline.options import Question as Posed
+from reformal.pipeline.posing import Posed
 from reformal.pipeline.settled import Settled
 from reformal.prove.nonlinear.smt import implies
 from reformal.result import Result
