@@ -16,6 +16,8 @@ def test_spaces_and_hyphens_are_spelled_as_writers_replace_them():
     assert spelling("x[2030-01-05, a/b]") == spelling("x_2030_01_05_a_b")
     assert spelling("x[-1]") != spelling("x[1]")
     assert spelling("x[2,-1]") != spelling("x[2,1]")
+    ours, theirs = ["x[New York]", "x[San Diego]"], ["x_SanDiego", "x_New_York"]
+    assert shared_names(ours, theirs).binding == {0: 1, 1: 0}
 
 
 @pytest.mark.parametrize(

@@ -44,6 +44,18 @@ class SharedNames(NamedTuple):
 
 
 def shared_names(a: Sequence[str], b: Sequence[str]) -> SharedNames:
+    shared = _spelled_alike(a, b)
+    if " " in "".join(a) or " " in "".join(b):
+        # People leave out the spaces that libraries replace.
+        joined = _spelled_alike(*([name.replace(" ", "") for name in side] for side in (a, b)))
+        paired = shared.binding | shared.positional
+        taken = set(paired.values())
+        for pairs, more in zip(shared, joined, strict=True):
+            pairs.update((i, j) for i, j in more.items() if i not in paired and j not in taken)
+    return shared
+
+
+def _spelled_alike(a: Sequence[str], b: Sequence[str]) -> SharedNames:
     spelled_a, spelled_b = spellings(a), spellings(b)
     in_b = dict(zip(spelled_b, range(len(b)), strict=True))
     if in_b.keys().isdisjoint(spelled_a):
