@@ -185,6 +185,10 @@ def leaf(row, multiplier, slack="0"):
     return {"tree": [{"multipliers": [[row, multiplier]]}], "slack": slack, "pieces": None}
 
 
+def rounded(name, row, **fields):
+    return step(name, row=row, tolerance=f"1/{10**11}", **fields)
+
+
 def defined(row, *terms):
     """Variable 0 gives way to a new one, which equals these terms."""
     definition = step("define", terms=terms, constant="0")
@@ -210,6 +214,23 @@ FORGERIES = {
             "phi": {"scale": str(10**12), "offset": str(-(10**12))},
             "proofs": [leaf(0, "-1999999999999/2", "1/2"), leaf(0, str(10**12))],
         },
+    ),
+    "a change of units makes two integers look close": (
+        *(f"max {x}; bounds {x} <= {most}" for x, most in (("x", 10**12), ("p", 10**12 + 1))),
+        (1, 0),
+        {"steps_b": [step("rescale", variable=0, scale=f"{10**12}/{10**12 + 1}", shift="0")]},
+    ),
+    "a row is rounded after its last digit was used": (
+        "max x; c: x + y <= 2.9999999999999; r: x + y <= 2; int x y",
+        "max x; c: x + y <= 3; int x y",
+        (2, 1),
+        {"steps_a": [step("implied", row=1, trees=[leaf(0, "1")["tree"]]), rounded("round", 0)]},
+    ),
+    "repeats add up": (
+        "max x; " + "; ".join(f"x + y <= 1.{k * 9:012}" for k in range(9, -1, -1)),
+        "max x; x + y <= 1.000000000081",
+        (2, 1),
+        {"steps_a": [rounded("repeat", k, other=k - 1) for k in range(9, 0, -1)]},
     ),
     "a product hides a change of units": (
         "max x + 0 b + 0 y; bounds x <= 5; y <= 1; bin b",
@@ -254,6 +275,21 @@ def test_a_crafted_forgery_is_rejected(forgery, tmp_path):
     alignment = {"partners": list(range(variables)), "rows_a": paired, "rows_b": paired}
     document = {**certified(tmp_path, a, a), "alignment": alignment, **fields}
     checker = Checker(tmp_path, a, b)
+    assert checker(checker.signed(document)).verdict == "rejected"
+
+
+def test_huge_definitions_make_no_room_for_rounding(tmp_path):
+    a, b = (
+        f"max x; c: x + {u} + {cost} t <= 9; {LONG}; e: {u} >= 0; bounds {u} free; 1 <= t <= 2"
+        for u, cost in (("u", 3.5), ("v", 4.5))
+    )
+    definition = step("define", terms=[[1, "1"], [2, str(10**13)]], constant="0")
+    steps = [definition, step("substitute", variable=1, row=3)]
+    rows = [0, 1, 2]
+    alignment = {"partners": [0, 1, 2, 3], "rows_a": rows, "rows_b": rows}
+    forged = {"steps_a": steps, "steps_b": steps, "alignment": alignment}
+    checker = Checker(tmp_path, a, b, on="x")
+    document = {**certified(tmp_path, a, a), **forged}
     assert checker(checker.signed(document)).verdict == "rejected"
 
 

@@ -30,6 +30,8 @@ def test_long_numbers_that_agree_are_proved():
         "max x; c: x - {} y <= 0; bin y",
         "max x; c: 0.5 x - {} y <= 0; bin y",
         "max x; bounds x <= {}",
+        "max x; c: 3 x + 0.333333333333333 y <= {}",
+        "max x; c: 3 x + 0.333333333333333 y - {} z <= 0; bin z",
         "max x; c: x <= {}; d: y <= 0.333333333333333",
     ],
 )
@@ -37,6 +39,12 @@ def test_long_numbers_that_agree_are_proved():
 def test_two_integers_are_never_rounding(model, number, tolerance):
     witness = refuted(model.format(number), model.format(number + 1), tolerance=tolerance)
     assert witness["feasible_in"] == "b"
+
+
+def test_two_integers_are_no_rounding_once_they_are_divided():
+    model = "max {0}; c: 3 {0} <= {1}; d: y <= 0.333333333333333"
+    result = check(model.format("x", 10**12), model.format("p", 10**12 + 1))
+    assert result.verdict in ("refuted", "unknown")
 
 
 def test_optima_that_are_different_integers_are_not_said_to_agree():

@@ -11,7 +11,7 @@ from gmpy2 import mpq
 from reformal.certificate.compare import Alignment, Part, compare
 from reformal.certificate.proportion import relative_changes
 from reformal.certificate.rewriter import Reduced
-from reformal.certificate.statement import Side, Statement, shows_rounding
+from reformal.certificate.statement import Side, Statement, has_close_integers, shows_rounding
 from reformal.deadline import Deadline
 from reformal.model.convert import Converter
 from reformal.model.numbers import Numbers
@@ -39,10 +39,12 @@ class Pair:
     ) -> None:
         self.statement, self.a, self.b, self.deadline = statement, a, b, deadline
         # Moving both models could make any two of their numbers look like one that was rounded.
-        self.tolerance = 0.0 if a.liberties.moved and b.liberties.moved else statement.tolerance
+        exact = a.liberties.moved and b.liberties.moved
+        # And a step may divide two integers, which would then pass for rounded fractions.
+        exact |= bool(a.steps or b.steps) and has_close_integers(statement)
+        self.tolerance = 0.0 if exact else statement.tolerance
         self.comparison = compare(a.model, b.model, alignment, self.tolerance, deadline)
-        if self.comparison.rounding and (a.steps or b.steps) and not shows_rounding(statement):
-            # The steps made these long fractions out of numbers that are exact.
+        if self.comparison.rounding and self._made_by_steps:
             self.comparison = compare(a.model, b.model, alignment, 0.0, deadline)
         self.partners = alignment.partners
         paired = int(np.count_nonzero(self.partners >= 0))
@@ -52,6 +54,11 @@ class Pair:
             self.own["a"] = set(range(len(a.kept))).difference(self.partners.tolist())
         self._systems: dict[Side, System] = {}
         self._constraints: dict[Side, dict[Part, Constraint]] = {}
+
+    @cached_property
+    def _made_by_steps(self) -> bool:
+        """Whether any long fraction can only have been made by the steps, out of exact numbers."""
+        return bool(self.a.steps or self.b.steps) and not shows_rounding(self.statement)
 
     def reduced(self, side: Side) -> Reduced:
         return self.a if side == "a" else self.b
@@ -160,4 +167,4 @@ class Pair:
             numbers.append(Numbers.of([ONE, sign * cost, sign * objective.constant + cancelled]))
         tolerance, pivots = self.tolerance, np.zeros(3, np.intp)
         change = relative_changes(numbers[0], numbers[1], pivots, tolerance, self.deadline).max()
-        return float(change) if change < np.inf else None
+        return None if change == np.inf or (change and self._made_by_steps) else float(change)

@@ -14,6 +14,7 @@ from reformal.certificate import require
 from reformal.deadline import Deadline
 from reformal.model.convert import Label, to_model, to_system
 from reformal.model.model import Model
+from reformal.model.numbers import approximate
 from reformal.model.system import (
     ONE,
     Domain,
@@ -107,6 +108,8 @@ class Rewriter:
         self.meanings: dict[int, Form] = {}
         self.way_back: list[Assign | Choose] = []
         self.liberties = Liberties()
+        self._roundings = 0  # how many of the steps rounded
+        self._drift: dict[int, float] = {}  # the most that the rows a row stands for have changed
 
     def copy(self) -> Rewriter:
         other = copy.copy(self)
@@ -151,10 +154,19 @@ class Rewriter:
         return self.rows[index]
 
     def written_row(self, index: int) -> Row:
-        """Rounding is measured only on the user's numbers, never on those that steps have made."""
+        """Rounding comes first: a step may have made a number, or relied on its last digit."""
+        require(len(self.steps) == self._roundings, "rounding must precede other steps")
         row, written = self.plain_row(index), self.start.rows
         require(index < len(written) and row is written[index] and row.terms, "a row has changed")
         return row
+
+    def note_rounding(self, index: int, into: int, change: float, tolerance: mpq) -> None:
+        """A row changes to become the row `into`. Changes along a chain of rows add up."""
+        total = self._drift.get(index, 0.0) + change
+        require(total <= approximate(tolerance), "too much rounding")
+        self._drift[into] = max(self._drift.get(into, 0.0), total)
+        self.liberties.rounding = max(self.liberties.rounding, total)
+        self._roundings += 1
 
     def meaning(self, variable: int) -> Form:
         return self.meanings.get(variable) or Form({variable: ONE})

@@ -62,10 +62,28 @@ def is_long(value: float | mpq, tolerance: float) -> bool:
     return value.denominator > 1 and mpq(f"{approximate(value):.{digits}g}") != value
 
 
-def _has_long_fraction(model: Model, tolerance: float) -> bool:
+def has_close_integers(statement: Statement) -> bool:
+    """Whether the tolerance would confuse an integer that only A has with one that only B has."""
+    tolerance, found = statement.tolerance, []
+    for model in statement[:2]:
+        sizes = np.abs(np.concatenate([numbers.floats for numbers in _numbers(model)]))
+        sizes = sizes[np.isfinite(sizes)]
+        found.append(sizes[(sizes * tolerance >= 1 / 2) & (sizes == np.rint(sizes))])
+    if not all(map(len, found)):
+        return False
+    ours, theirs = np.setdiff1d(*found), np.setdiff1d(*found[::-1])
+    first, last = (theirs.searchsorted(ours * (1 + way * 2 * tolerance)) for way in (-1, 1))
+    return bool((first < last).any())
+
+
+def _numbers(model: Model) -> Iterator[Numbers]:
     rows, variables = model.rows, model.variables
-    parts = (rows.matrix.values, rows.lower, rows.upper, variables.lower, variables.upper)
-    found = (_fractions(numbers) for numbers in (*parts, model.objective.costs))
+    yield from (rows.matrix.values, rows.lower, rows.upper, variables.lower, variables.upper)
+    yield model.objective.costs
+
+
+def _has_long_fraction(model: Model, tolerance: float) -> bool:
+    found = map(_fractions, _numbers(model))
     return any(is_long(value, tolerance) for value in chain([model.objective.constant], *found))
 
 

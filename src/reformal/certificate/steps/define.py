@@ -36,5 +36,8 @@ class Define(NamedTuple):
         liberties, ((source, scale), *others) = state.liberties, self.terms.items()
         if not others and source not in liberties.units and source not in liberties.defined:
             liberties.units[variable] = scale, self.constant
+        # Only a plain sum, or a part of the objective, brings no number of its own.
+        plain = all(abs(c) == 1 or c == state.costs.get(j) for j, c in self.terms.items())
+        plain &= not self.constant and liberties.defined.isdisjoint(self.terms)
+        liberties.moved |= not plain or variable in liberties.units
         liberties.defined.add(variable)
-        liberties.moved |= bool(self.constant) or variable in liberties.units

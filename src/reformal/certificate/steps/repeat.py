@@ -43,5 +43,5 @@ class Repeat(NamedTuple):
             ).max()
         )
         require(0 < change < 1, "no repeat")
+        state.note_rounding(self.row, self.other, change, self.tolerance)
         state.remove_row(self.row)
-        state.liberties.rounding = max(state.liberties.rounding, change)

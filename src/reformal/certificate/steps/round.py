@@ -35,15 +35,17 @@ class Round(NamedTuple):
             value for value in (*row.terms.values(), row.lower, row.upper) if value is not None
         ]
         unit = min((abs(n) for n in numbers if n), key=lambda n: (is_long(n, tolerance), n))
-        changes = {
+        ratios = {
             value: (
                 snapped(value / unit, self.tolerance) if is_long(value, tolerance) else value / unit
             )
             for value in numbers
         }
-        change = max(abs(new * unit / old - 1) for old, new in changes.items() if old)
+        change = max(abs(new * unit / old - 1) for old, new in ratios.items() if old)
         require(change, "there is nothing to round")
-        lower, upper = (None if side is None else changes[side] for side in (row.lower, row.upper))
-        terms = {variable: changes[value] for variable, value in row.terms.items()}
+        state.note_rounding(self.row, self.row, max(float(change), 1e-300), self.tolerance)
+        # Short numbers stay as written: two integers, once divided, could pass for rounding.
+        scale = 1 if is_long(unit, tolerance) else unit
+        lower, upper = (None if side is None else scale * ratios[side] for side in row[1:3])
+        terms = {variable: scale * ratios[value] for variable, value in row.terms.items()}
         state.set_row(self.row, row._replace(terms=terms, lower=lower, upper=upper))
-        state.liberties.rounding = max(state.liberties.rounding, float(change), 1e-300)
