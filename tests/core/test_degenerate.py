@@ -124,3 +124,9 @@ def test_a_row_whose_limits_cross_has_no_point():
     domains = [Domain(j, mpq(-5), mpq(5)) for j in (0, 1)]
     system = System(domains, [Row({0: one, 1: one}, mpq(3), one)], (), Form({0: one}))
     assert optimum(system, Deadline(20)).status == "infeasible"
+
+
+def test_half_an_equality_is_too_little_to_tell_the_map():
+    a = "min g + 6 k - 24; c: g + a + 9 k = 36; d: k = 4; bounds a = 2; g free; int a"
+    b = "min t; c: t + x >= 0; bounds x = 2; t free; int x"
+    assert check(a, b).verdict != "refuted"

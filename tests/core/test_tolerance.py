@@ -89,3 +89,28 @@ def test_rewriting_does_not_turn_integers_into_rounding(unit, tolerance):
 )
 def test_rounding_that_cancels_is_no_counterexample(a, b, claim):
     assert check(a, b, claim=claim).verdict in ("proved", "within-tolerance", "unknown")
+
+
+THIRDS = "x + 2 y; c: 0.333333333333333 x + y = 3; bounds 1 <= x <= 9; int x y"
+CUT = "max x + 2 y; c: 0.666666666666667 x + 0.666666666666667 y <= 2; r: x + y <= {}; int x y"
+UNCUT = "max x + 2 y; c: 2 x + 2 y <= 6; int x y"
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        (CUT.format(2), UNCUT),
+        (f"max {THIRDS}", "min x + 2 y; c: x + 3 y = 9; bounds 1 <= x <= 9; int x y"),
+        (
+            "max x + z; c: x + y = 0.333333333333333; e: 3 x + 3 y = 1; r: z <= 5",
+            "max x + z; c: 6 x + 6 y = 2; e: 3 x + 3 y = 1; r: z <= 9",
+        ),
+    ],
+    ids=["another row", "another sense", "another limit"],
+)
+def test_what_only_a_rounded_row_implies_hides_no_slip(a, b):
+    assert check(a, b).verdict in ("refuted", "unknown")
+
+
+def test_what_the_exact_row_implies_too_is_no_slip():
+    assert check(CUT.format(3), UNCUT).verdict == "within-tolerance"

@@ -23,9 +23,12 @@ from reformal.model.system import ZERO, Point, Row
 class Proof(NamedTuple):
     """How one obligation is met. Without a tree it rests on an SMT solver."""
 
-    tree: Tree | None = None
+    tree: Tree | None
     slack: mpq = ZERO  # rounding added to the target's right-hand side
     pieces: Sequence[Piece] | None = None
+
+
+BY_Z3 = Proof(None)
 
 
 class Mapped(NamedTuple):

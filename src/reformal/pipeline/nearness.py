@@ -163,7 +163,9 @@ def may_be_a_missed_reformulation(attempt: Attempt, facts: Facts) -> bool:
     if pair.statement.bound or sizes == {len(pair.a.kept)}:
         return False
     costs = np.count_nonzero(pair.a.model.objective.costs.floats)
-    matched = len(pair.comparison.alignment.rows_a) + (pair.comparison.costs_agree and costs > 1)
+    halves = {part.number for part in pair.left_over("a") if part.kind in ("lower", "upper")}
+    rows = np.count_nonzero(~np.isin(pair.comparison.alignment.rows_a, list(halves)))
+    matched = rows + (pair.comparison.costs_agree and costs > 1)
     if matched > _FEW_ROWS or matched >= max(1, len(attempt.harmful)):
         return False
     ours, theirs = facts.optimum("a"), facts.optimum("b")

@@ -7,6 +7,7 @@ from functools import partial
 
 from reformal.certificate.checker import accept
 from reformal.certificate.pair import OTHER
+from reformal.certificate.steps import Implied
 from reformal.deadline import Deadline, OutOfTime
 from reformal.maps.candidates import Candidates
 from reformal.maps.views import TINY, Views
@@ -31,6 +32,15 @@ _MOST_NONZEROS_TO_UNROUND = 50_000
 _SECONDS_TO_DOUBT = 2.0
 
 
+def _may_lean_on_rounding(proved: Proved) -> bool:
+    """A rounded row can imply far more than the exact one, and so hide a real difference."""
+    pair, accepted = proved.accepted.pair, proved.accepted
+    if pair is None or not accepted.rounding:
+        return False
+    steps = (*pair.a.steps, *pair.b.steps)
+    return bool(accepted.stated) or any(isinstance(step, Implied) for step in steps)
+
+
 class Search:
     """After `run`, the attributes tell what was found, even if time ran out."""
 
@@ -45,21 +55,28 @@ class Search:
         """A proof, the attempt whose failure refutes, a refutation of all maps, or nothing."""
         try:
             with self.deadline.attempt(0.9):
-                if proved := self.trials.prove() or self._unrounded():
+                proved = self.trials.prove()
+                if proved is None or _may_lean_on_rounding(proved):
+                    proved = self._unrounded(proved)
+                if proved:
                     return proved
             return self._refutation()
         except OutOfTime:
             self.deadline.interrupted = self.deadline.interrupted or self.deadline.step
             return None
 
-    def _unrounded(self) -> Proved | None:
+    def _unrounded(self, as_written: Proved | None) -> Proved | None:
         """Rounding can cost an integer model whole points, and make equalities contradict."""
         size = sum(len(model.rows.matrix.rows) for model in self.statement[:2])
         if size > _MOST_NONZEROS_TO_UNROUND or not self.rounding.noise:
-            return None
-        if self.statement.claim != "optimum" and any(
-            isinstance(one.failure, Excluded) and leaves_little_doubt(one)
-            for one in self.trials.attempts
+            return as_written
+        if (
+            not as_written
+            and self.statement.claim != "optimum"
+            and any(
+                isinstance(one.failure, Excluded) and leaves_little_doubt(one)
+                for one in self.trials.attempts
+            )
         ):
             return None
         views = Views(self.statement, self.deadline, unrounded=True)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from reformal.certificate.checker import Proof
+from reformal.certificate.checker import BY_Z3
 from reformal.certificate.obligations import Completion, Piece
 from reformal.deadline import Deadline
 from reformal.model.special import General, Sos, Special
@@ -70,11 +70,11 @@ def decide_completion(system: System, target: Completion, cost: Form, deadline: 
                 with deadline.attempt(0.1, 1.0), suppress(Stuck):
                     found = smt.counterexample(system, target, deadline)
                     if found is None:
-                        return Proof()
+                        return BY_Z3
                     if not completes(found):
                         return found
                     pieces.pop()
-        return Proof(pieces=pieces)
+        return BY_Z3._replace(pieces=pieces)
     return None
 
 

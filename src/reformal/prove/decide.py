@@ -13,7 +13,7 @@ from contextlib import suppress
 
 from gmpy2 import mpq
 
-from reformal.certificate.checker import Proof
+from reformal.certificate.checker import BY_Z3, Proof
 from reformal.certificate.implication import IMPOSSIBLE, Leaf, is_whole
 from reformal.deadline import Deadline
 from reformal.model.system import ONE, ZERO, Constraint, Domain, Form, Point, Row, System
@@ -56,7 +56,7 @@ def decide_thoroughly(system: System, target: Constraint, deadline: Deadline) ->
 def _ask_z3(system: System, target: Constraint, deadline: Deadline) -> Answer:
     with suppress(Stuck):
         point = smt.counterexample(system, target, deadline)
-        return Proof() if point is None else point
+        return BY_Z3 if point is None else point
     return None
 
 
