@@ -17,7 +17,7 @@ from benchmarks import campaign
 from benchmarks.campaign import Trial
 from benchmarks.harness import table
 
-_SEEDS_SHOWN = 30
+_SEEDS_SHOWN = 12
 
 
 def attempt(part: str, seed: int) -> Trial:
@@ -30,7 +30,7 @@ def attempt(part: str, seed: int) -> Trial:
 def run(part: str, seeds: range, jobs: int) -> bool:
     start = time.perf_counter()
     counts: dict[str, Counter[str]] = defaultdict(Counter)
-    undecided = []
+    undecided: dict[str, list[int]] = defaultdict(list)
     with ProcessPoolExecutor(jobs) as pool:
         chunk = max(1, len(seeds) // 1000)
         trials = pool.map(partial(attempt, part), seeds, chunksize=chunk)
@@ -41,14 +41,14 @@ def run(part: str, seeds: range, jobs: int) -> bool:
             if trial.fault:
                 print(f"WRONG, seed {seed}, {trial.kind}: {trial.fault}", flush=True)
             elif not trial.decided:
-                undecided.append(seed)
+                undecided[trial.kind].append(seed)
     columns = list(counts["all"])
     title = f"{part}, seeds {seeds[0]} to {seeds[-1]}, {time.perf_counter() - start:.0f} s"
     row = table(title, max(map(len, counts)), "", *columns)
     for kind in sorted(counts, key=lambda kind: (kind == "all", kind)):
         row(kind, *(counts[kind][column] for column in columns))
-    if undecided:
-        print("undecided seeds:", *undecided[:_SEEDS_SHOWN])
+    for kind, left in sorted(undecided.items()):
+        print(f"undecided, {kind}:", *left[:_SEEDS_SHOWN])
     return not counts["all"]["wrong"]
 
 
