@@ -72,11 +72,6 @@ def usual_paths() -> list[str]:
     return [path for path in real if not _holds_a_home(path)]
 
 
-def open_paths() -> list[str]:
-    """All that is outside the home folders. A new mount may add to it."""
-    return [*_around("/", [*_homes(), *_PRIVATE]), *_SYSTEM] if kernel.version() else []
-
-
 def use_bundled_licence() -> bool:
     """Gurobi's builds models of any size, and needs no home folder and no licence server."""
     spec = find_spec("gurobipy") if kernel.version() else None
@@ -112,7 +107,8 @@ def _own_rules(folder: str, literals: list[str]) -> Iterator[tuple[str, int]]:
 
 
 def enter(job: Job, around: Surroundings, scratch: str, usual: list[str]) -> None:
-    rules = [(path, kernel.READ) for path in (*usual, *job.readable)]
+    paths = [*_around("/", [*_homes(), *_PRIVATE]), *_SYSTEM, *usual, *job.readable]
+    rules = [(path, kernel.READ) for path in paths]
     rules += [(path, kernel.WRITE) for path in (scratch, *_DEVICES)]
     folder = os.path.dirname(job.path)
     for own in {folder, _project(folder), around.folder}:

@@ -24,7 +24,6 @@ from .worker import Worker
 
 _TRACE_BYTES = 1 << 16
 _SECONDS_TO_IDLE = 0.02
-_MOST_SPARE = 8
 
 
 def serve(preloads: list[str]) -> NoReturn:
@@ -48,37 +47,24 @@ def serve(preloads: list[str]) -> NoReturn:
     # Otherwise a worker's first collection would copy every page that holds an object.
     gc.freeze()
 
-    spare, used = _forked(1, usual, own), []
-    burst = 1
+    workers = [Worker(usual, own)]  # the last one waits for a job
     try:
         replies.write(b"ready\n")
         replies.flush()
         for request in requests:
-            used.append(worker := spare.pop(0))
+            worker = workers[-1]
             worker.start(Job(*json.loads(request)))
-            if not spare:
-                # Forking and clearing up take as long as a small script, so they overlap with it.
-                _reap(used, keep=1)
-                spare = _forked(burst, usual, own + worker.descriptors())
-                burst = min(burst + 1, _MOST_SPARE)
+            # Forking and clearing up take as long as a small script, so they overlap with it.
+            _reap(workers, keep=1)
+            workers.append(Worker(usual, own + worker.descriptors()))
             status = worker.wait(requests.fileno(), woken)
             worker.kill()
             _answer(replies, worker, status)
             if not select.select([requests], [], [], _SECONDS_TO_IDLE)[0]:
-                _reap(used, keep=0)
+                _reap(workers, keep=1)
     finally:
-        _reap(used + spare, keep=0)
+        _reap(workers, keep=0)
         os._exit(0)
-
-
-def _forked(count: int, usual: list[str], foreign: list[int]) -> list[Worker]:
-    """Several at once, since after each fork the server must copy the pages that it touches."""
-    readable = usual + confine.open_paths()
-    workers: list[Worker] = []
-    for _ in range(count):
-        workers.append(Worker(readable, foreign))
-        foreign = foreign + workers[-1].descriptors()
-    return workers
 
 
 def _reap(workers: list[Worker], keep: int) -> None:
