@@ -18,8 +18,15 @@ SECTIONS = {
         "campaign linear --seed 7000000 --trials 100000",
         "campaign nonlinear --seed 7000000 --trials 2000",
         "campaign parametric --seed 7000000 --trials 2000",
+        "campaign certificates --seed 7000000 --trials 1000",
+        "campaign nonlinear_certificates --seed 7000000 --trials 1000",
+        *(f"fuzz {target} --seconds 20" for target in ("lp", "mps", "map", "certificate")),
     ],
-    "large": ["speed --parts large slacks --seed 41", "edits --seed 41"],
+    "large": [
+        "speed --parts large slacks --seed 41",
+        "speed --parts large --format lp --families random-sparse facility-location --seed 41",
+        "edits --nonzeros 50000 --families random-sparse transportation facility-location multicommodity-flow --seed 41",
+    ],
     "z3": [
         "speed --parts textbook z3 --seed 41 --baseline {baseline}",
         "reformulations --seed 41 --baseline {baseline}",
@@ -32,7 +39,7 @@ SECTIONS = {
         "nonlinear --separable --seed 41",
     ],
     "all-data": [f"formulation_bench {_FOLDER}"],
-    "lean": [f"lean {_FOLDER}"],
+    "lean": [f"lean {_FOLDER}", "lean"],
     "batch": ["batch --seed 41"],
 }
 

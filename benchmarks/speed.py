@@ -84,7 +84,7 @@ def _command_part(args: Namespace, folder: Path, extended: bool) -> list[str]:
         for names in ("kept", "positional") if extended else ("positional",):
             label = f"{family}, {'names kept' if names == 'kept' else 'renamed'}"
             stem = f"{'slacks' if extended else 'large'}-{family}-{size}-{names}"
-            paths = [folder / f"{stem}-{side}.mps" for side in "ab"]
+            paths = [folder / f"{stem}-{side}.{args.format}" for side in "ab"]
             nonzeros, read = _elsewhere(
                 _write_large, family, size, args.seed, names, extended, paths
             )
@@ -173,6 +173,7 @@ def main() -> int:
     add_choices(parser, "--parts", list(_PARTS))
     add_choices(parser, "--families", list(FAMILIES))
     parser.add_argument("--nonzeros", type=int, help="instead of each part's own size")
+    parser.add_argument("--format", choices=["mps", "lp"], default="mps", help="of large files")
     parser.add_argument("--repeats", type=int, default=31, help="for the textbook models")
     parser.add_argument("--baseline", type=Path, help="the path of plain_z3.py")
     parser.set_defaults(timeout=600)

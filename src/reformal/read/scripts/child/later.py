@@ -103,7 +103,7 @@ class Later:
     def __init__(self, sources: Sources, adapter: str | None) -> None:
         self.sources = sources
         self.bodies: dict[str, list[ast.AST]] = {}
-        for node in sources.nodes:
+        for node in sources.statements:
             for name, body in _definitions(node):
                 self.bodies.setdefault(name, []).extend(ast.walk(body))
         self.solving = solve_words(sources, adapter)

@@ -25,7 +25,7 @@ class Sources:
     def __init__(self, caught: Callable[[], None]) -> None:
         """`caught` is called at the start of each handler that may hide a failure."""
         self.trees: dict[str, ast.Module] = {}
-        self.nodes: list[ast.AST] = []
+        self.statements: list[ast.AST] = []
         self.words: set[str] = set()
         self.packages: set[str] = set()
         self.outermost: FrameType | None = None  # that calls a chosen function
@@ -46,12 +46,12 @@ class Sources:
         return self.compile(loader.get_data(path), path)
 
     def compile(self, code: str | bytes, path: str) -> CodeType:
-        tree, nodes, words, packages, _ = survey(code, path)
+        tree, statements, words, packages, _ = survey(code, path)
         self.trees[path] = tree
-        self.nodes += nodes
+        self.statements += statements
         self.words |= words
         self.packages |= packages
-        blocks = [b for node in nodes if hasattr(node, "finalbody") for b in _hiding_blocks(node)]
+        blocks = [b for one in statements if hasattr(one, "finalbody") for b in _hiding_blocks(one)]
         for block in blocks:
             call = ast.Expr(ast.Call(ast.Name(_CAUGHT, ast.Load()), [], []))
             block.insert(0, ast.fix_missing_locations(ast.copy_location(call, block[0])))

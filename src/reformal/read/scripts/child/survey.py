@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 class Survey(NamedTuple):
     tree: ast.Module
-    nodes: list[ast.AST]
+    statements: list[ast.AST]  # and the aliases of imports
     words: set[str]  # the names and attributes that it reads
     packages: set[str]  # that it imports
     strings: list[str]
@@ -18,8 +18,8 @@ class Survey(NamedTuple):
 @cache
 def survey(code: str | bytes, path: str) -> Survey:
     tree = ast.parse(code, path)
-    found = Survey(tree, [tree], set(), set(), [])
-    nodes = found.nodes
+    found = Survey(tree, [], set(), set(), [])
+    nodes: list[ast.AST] = [tree]
     # `ast.walk` would take longer than the parser and the compiler together.
     for node in nodes:
         if isinstance(node, ast.Name):
@@ -32,6 +32,8 @@ def survey(code: str | bytes, path: str) -> Survey:
         else:
             nodes += ast.iter_child_nodes(node)
             found.words.add(word(node))
+            if isinstance(node, (ast.stmt, ast.alias)):
+                found.statements.append(node)
             if isinstance(node, ast.Import):
                 found.packages.update(alias.name.partition(".")[0] for alias in node.names)
             elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
