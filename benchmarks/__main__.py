@@ -13,6 +13,7 @@ from pathlib import Path
 from benchmarks.harness import add_choices
 
 _FOLDER = "{data}/formulation-bench"
+_FOUR = "random-sparse transportation facility-location multicommodity-flow"
 SECTIONS = {
     "soundness": [
         "campaign linear --seed 7000000 --trials 100000",
@@ -25,7 +26,7 @@ SECTIONS = {
     "large": [
         "speed --parts large slacks --seed 41",
         "speed --parts large --format lp --families random-sparse facility-location --seed 41",
-        "edits --nonzeros 50000 --families random-sparse transportation facility-location multicommodity-flow --seed 41",
+        f"edits --nonzeros 50000 --families {_FOUR} --seed 41",
     ],
     "z3": [
         "speed --parts textbook z3 --seed 41 --baseline {baseline}",

@@ -16,7 +16,7 @@ from __future__ import annotations
 from gmpy2 import mpq
 
 from benchmarks.changes import Draft, at_most, expand, expandable, require
-from benchmarks.exact import Model, Number, Row, Var
+from benchmarks.exact import BINARY, Model, Number, Row, Var
 from benchmarks.solve import extent, optimum
 from benchmarks.word_problems import word_problem
 
@@ -47,8 +47,13 @@ def _require_other_optimum(old: Model, new: Model) -> None:
 
 def _require_other_ranges(old: Model, new: Model) -> None:
     def digits(model: Model) -> list[list[str]]:
-        ranges = [extent(model, name) for name in model.variables]
-        return sorted([f"{round(end.value, 5) + 0.0:.3e}"[:5] for end in ends] for ends in ranges)
+        found = []
+        for name, var in model.variables.items():
+            ends = [round(end.value, 5) + 0.0 for end in extent(model, name)]
+            # A binary that is always 1 is the complement of one that is always 0.
+            ends = [0.0, 0.0] if var == BINARY and ends == [1, 1] else ends
+            found.append([f"{end:.3e}"[:5] for end in ends])
+        return sorted(found)
 
     require(len(old.variables) != len(new.variables) or digits(old) != digits(new))
 
