@@ -24,7 +24,8 @@ _CUTS_IN_EVERY = 25
 def trial(seed: int) -> Trial:
     with TemporaryDirectory() as folder:
         if seed % _CUTS_IN_EVERY == 0:
-            return cuts_trial(seed, Path(folder), _TIMEOUT)
+            with suppress(TooLarge):  # for the oracle; the seed then gives a pair
+                return cuts_trial(seed, Path(folder), _TIMEOUT)
         return judged(case(seed), Path(folder))
 
 
