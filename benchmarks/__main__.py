@@ -40,7 +40,7 @@ SECTIONS = {
         "nonlinear --separable --seed 41",
     ],
     "all-data": [f"formulation_bench {_FOLDER}"],
-    "lean": [f"lean {_FOLDER}", "lean"],
+    "lean": [f"lean {_FOLDER} --timeout 40 --no-recheck"],
     "batch": ["batch --seed 41"],
 }
 

@@ -64,3 +64,14 @@ def test_two_programs_need_a_choice(write):
 def test_a_doubtful_answer_is_refused(answer, cause, write):
     with pytest.raises(InputError, match=cause):
         read_script(write(answer, "answer.md"))
+
+
+def test_a_sum_may_be_as_long_as_python_allows(write):
+    total = " + ".join(["x"] * 2500)
+    answer = block(f"{START}h.addConstr({total} <= 1)\nh.run()")
+    assert read_script(write(answer, "answer.md")).rows.matrix.values.floats.tolist() == [2500]
+
+
+def test_too_many_blocks_are_refused(write):
+    with pytest.raises(InputError, match="more than 1,000 blocks"):
+        read_script(write(block("x = 1") * 1001, "answer.md"))

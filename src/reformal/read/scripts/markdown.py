@@ -13,6 +13,7 @@ from typing import NamedTuple
 from reformal.errors import InputError
 from reformal.read.live.libraries import LIBRARIES
 
+_MOST_BLOCKS = 1000
 _FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}|~{3,})[ \t{.]*([\w+-]*)[^`]*")
 _TAG = re.compile(r"^[ \t]*<(/?)python>[ \t]*$", re.MULTILINE)
 _PYTHON = {"python", "python3", "py", "py3", "ipython", *LIBRARIES}
@@ -33,10 +34,12 @@ class _Block(NamedTuple):
 def read_answer(text: str, source: str, choice: int | None) -> tuple[str, int | None, list[str]]:
     """The code, the choice unless it chose among programs, and notes."""
     blocks = list(_blocks(text)) or list(_blocks(_TAG.sub(_as_fence, text)))
+    if len(blocks) > _MOST_BLOCKS:
+        raise InputError(f"the answer has more than {_MOST_BLOCKS:,} blocks of code", source)
     broken: list[tuple[_Block, InputError]] = []
     programs = _programs(_usable(blocks, source, broken))
     programs = [one for one in programs if _SOLVE.search(_joined(one))] or programs
-    programs = list({ast.dump(ast.parse(_joined(one))): one for one in programs}.values())
+    programs = list({_outline(_joined(one)): one for one in programs}.values())
     for block, error in broken:
         # Only an excerpt before a whole program can be done without.
         if not programs or any(one[0].line < block.line for one in programs):
@@ -57,6 +60,14 @@ def read_answer(text: str, source: str, choice: int | None) -> tuple[str, int | 
     if any(one.tagged or _CODE.search(one.code) for one in after):
         notes.append("code blocks that run after the solve are not part of the model")
     return _joined(programs[0]), choice, notes
+
+
+def _outline(code: str) -> str:
+    """Equal for code that differs only in comments and layout."""
+    try:
+        return ast.dump(ast.parse(code))
+    except RecursionError:
+        return code
 
 
 def _as_fence(tag: re.Match[str]) -> str:
@@ -90,7 +101,7 @@ def _usable(
     for block in blocks:
         try:
             tree = ast.parse(block.code)
-            compile(tree, source, "exec", dont_inherit=True)
+            compile(block.code, source, "exec", dont_inherit=True)
         except (SyntaxError, ValueError, RecursionError) as error:
             is_code = block.tagged or _CODE.search(block.code)
             if _LIBRARY.search(block.code) or (is_code and not solved):

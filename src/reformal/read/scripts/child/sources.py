@@ -55,7 +55,12 @@ class Sources:
         for block in blocks:
             call = ast.Expr(ast.Call(ast.Name(_CAUGHT, ast.Load()), [], []))
             block.insert(0, ast.fix_missing_locations(ast.copy_location(call, block[0])))
-        compiled = compile(tree, path, "exec", dont_inherit=True)
+        # Python compiles a long sum from its text three times as deep as from its tree.
+        sys.setrecursionlimit(4 * (limit := sys.getrecursionlimit()))
+        try:
+            compiled = compile(tree, path, "exec", dont_inherit=True)
+        finally:
+            sys.setrecursionlimit(limit)
         for block in blocks:
             del block[0]
         return compiled
