@@ -130,3 +130,9 @@ def test_half_an_equality_is_too_little_to_tell_the_map():
     a = "min g + 6 k - 24; c: g + a + 9 k = 36; d: k = 4; bounds a = 2; g free; int a"
     b = "min t; c: t + x >= 0; bounds x = 2; t free; int x"
     assert check(a, b).verdict != "refuted"
+
+
+def test_the_row_that_gave_the_units_does_not_confirm_them():
+    a = "min t; c: 5 x + 0.5 y - t <= 8.5; bounds t free; y >= 1"
+    b = "min 30 u; c: - 10 u + 0.05 p + 0.05 q + s = 8.5; bounds p >= 10; u free"
+    assert check(a, b).verdict != "refuted"

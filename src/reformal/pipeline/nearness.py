@@ -29,7 +29,9 @@ def _only_fitted(attempt: Attempt) -> bool:
     pair = attempt.candidate.pair
     if not found_units(pair):
         return False
-    fitted = 0 if pair.comparison.cost_pivot else _SLIP
+    # The units of a variable without a cost come from a row.
+    costless = not pair.a.model.objective.costs.floats.all()
+    fitted = int(costless) if pair.comparison.cost_pivot else _SLIP
     return len(pair.comparison.alignment.rows_a) <= fitted or _one_column_misfits(attempt)
 
 
@@ -140,7 +142,9 @@ def is_near(attempt: Attempt, facts: Facts) -> bool:
         return False
     if not arbitrary and _every_variable_is_identified(pair):
         return True
-    return comparison.cost_pivot is not None and _optima_conflict(pair, facts)
+    # Any two single costs are multiples of each other.
+    telling = matched or np.count_nonzero(pair.a.model.objective.costs.floats) > 1
+    return bool(telling) and comparison.cost_pivot is not None and _optima_conflict(pair, facts)
 
 
 def is_closest_of_all(attempt: Attempt) -> bool:
