@@ -41,7 +41,7 @@ SECTIONS = {
     ],
     "all-data": [f"formulation_bench {_FOLDER}"],
     "lean": [f"lean {_FOLDER} --timeout 40 --no-recheck"],
-    "batch": ["batch --seed 41"],
+    "batch": ["batch --parts pairs dask --seed 2027", "batch --parts scripts --seed 41"],
 }
 
 
